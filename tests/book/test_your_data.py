@@ -13,6 +13,7 @@ import lbpbook
 from lbpbook.io import read_image, to_grey
 
 from . import rules
+from .names import imports, needs_and_sets
 
 YOURS = re.compile(r"^(\w+) = .*  # Yours:.*$", re.MULTILINE)
 # The chapters show none of these three pictures.
@@ -366,3 +367,19 @@ def test_a_slide_is_never_held_whole(run, tmp_path):
         tracemalloc.stop()
     assert len(names["patches"]) == 31 * 32
     assert peak < size / 2
+
+
+@pytest.mark.parametrize(
+    "chapter", ["folder", "segment", "regions", "slides", "defects"]
+)
+def test_no_later_cell_takes_the_readers_results_for_the_stand_ins(chapter):
+    cells = rules.read(rules.CHAPTERS / "your-data" / f"{chapter}.ipynb")["cells"]
+    theirs = set()
+    for cell in (cell for cell in cells if cell["cell_type"] == "code"):
+        code = "".join(cell["source"])
+        needs, sets = needs_and_sets(code)
+        assert not needs & theirs
+        if "own-data" in cell["metadata"].get("tags", ()):
+            theirs = sets - imports(code)
+        else:
+            theirs -= sets
