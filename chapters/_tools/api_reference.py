@@ -10,6 +10,7 @@ from typing import Any
 from docutils.nodes import Node
 from numpydoc.docscrape_sphinx import SphinxDocString
 from sphinx.application import Sphinx
+from sphinx.pycode import ModuleAnalyzer
 from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
 
@@ -31,10 +32,22 @@ def own_members(kind: type) -> list[str]:
     return [
         name
         for name, member in inspect.getmembers(kind)
-        if not name.startswith("_")
+        if (name == "__call__" or not name.startswith("_"))
         and getattr(getattr(member, "fget", member), "__module__", "").startswith("lbp")
         and inspect.getdoc(member)
     ]
+
+
+def commented_fields(kind: type) -> dict[str, list[str]]:
+    """Find the fields of a named tuple that have a ``#:`` comment, and its lines."""
+    if not hasattr(kind, "_fields"):
+        return {}
+    comments = ModuleAnalyzer.for_module(kind.__module__).find_attr_docs()
+    return {
+        field: lines
+        for (owner, field), lines in comments.items()
+        if owner == kind.__qualname__
+    }
 
 
 def shown(constant: object) -> str:
@@ -44,6 +57,9 @@ def shown(constant: object) -> str:
 def entry(name: str, value: object) -> str:
     if inspect.isclass(value):
         text = f".. autoclass:: {name}\n"
+        for field, lines in commented_fields(value).items():
+            text += f"\n   .. py:attribute:: {field}\n\n"
+            text += "".join(f"      {line}\n" for line in lines)
         for member in own_members(value):
             kind = "method" if callable(getattr(value, member)) else "property"
             text += f"\n   .. auto{kind}:: {member}\n"

@@ -369,3 +369,9 @@ def test_each_api_entry_links_to_where_the_book_uses_it():
     assert "../experiments/faces.html" in links["lbpbook.experiments.align_face"]
     # Many chapters have a variable of this name.
     assert "../patterns/rotation.html" not in links["lbpbook.mr8.histogram"]
+
+
+def test_the_api_reference_has_the_kinds_of_code_and_the_call_of_a_descriptor():
+    page = parsed(SITE / "reference" / "api.html")
+    assert '"ternary"' in page.find(id="lbpbook.patterns.Code.kind").parent.text
+    assert page.find(id="lbpbook.patterns.Descriptor.__call__")
