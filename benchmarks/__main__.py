@@ -14,6 +14,7 @@ import lbpbook_ext
 from . import (
     descriptors,
     family,
+    features,
     images,
     interfaces,
     resources,
@@ -39,7 +40,7 @@ SUITES = {
     "distances": descriptors.distances,
     "video": video.video,
     "volumes": volumes.volumes,
-    "estimators": interfaces.estimators,
+    "features": features.features,
     "command": interfaces.command,
     "dask": interfaces.dask,
     "table1": table1.table1,

@@ -1,4 +1,4 @@
-"""What the estimators, the command line and Dask add to the functions."""
+"""The command line with its start-up, and Dask on its threads."""
 
 import subprocess
 import sys
@@ -11,7 +11,6 @@ import dask.array as da
 from PIL import Image
 
 import lbpbook
-from lbpbook.estimators import LBPTransformer, VLBPTransformer
 
 from .samples import busy_clip, photograph, tiles
 from .timing import costs
@@ -26,21 +25,6 @@ for path in pathlib.Path(sys.argv[1]).glob("*.png"):
 def python(*arguments: object) -> str:
     command = [sys.executable, *map(str, arguments)]
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
-
-
-def estimators() -> Iterator[str]:
-    """transform, against the function that it wraps"""
-    for case, stack in (("2000 tiles", tiles(2000)), ("8 photographs", tiles(8, 1024))):
-        transform = partial(LBPTransformer().fit(stack).transform, stack)
-        function = partial(lbpbook.lbp_hf, stack)
-        yield costs(f"LBPTransformer, {case}", transform, "lbp_hf", function)
-    clips = [busy_clip()] * 4
-    yield costs(
-        "VLBPTransformer, 4 clips",
-        partial(VLBPTransformer().fit(clips).transform, clips),
-        "vlbp_histogram",
-        lambda: [lbpbook.vlbp_histogram(clip) for clip in clips],
-    )
 
 
 def command() -> Iterator[str]:

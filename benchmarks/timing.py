@@ -6,14 +6,16 @@ from time import perf_counter
 Call = Callable[[], object]
 
 
-def best_time(call: Call, budget: float = 0.2) -> float:
+def best_time(
+    call: Call, budget: float = 0.2, clock: Callable[[], float] = perf_counter
+) -> float:
     """The shortest run within ``budget`` seconds, of two at least unless long."""
     times: list[float] = []
     total = 0.0
-    while total < budget or (len(times) < 2 and total < 3):
-        start = perf_counter()
+    while total < budget or (len(times) < 2 and total < 15 * budget):
+        start = clock()
         call()
-        times.append(perf_counter() - start)
+        times.append(clock() - start)
         total += times[-1]
     return min(times)
 

@@ -12,7 +12,7 @@ from skimage import data
 import lbpbook
 
 from .peers import numpy_vlbp, skimage_top
-from .samples import busy_clip, still_clip
+from .samples import busy_clip, still_clip, write_video
 from .timing import costs, faster
 
 
@@ -40,28 +40,18 @@ def video() -> Iterator[str]:
 
 
 def _files() -> Iterator[str]:
+    """A synthetic pan across a colour photograph, 100 frames long."""
+    scene = np.tile(data.astronaut(), (2, 3, 1))
+    frames = [scene[t : t + 720, 2 * t : 2 * t + 1280] for t in range(100)]
     with TemporaryDirectory() as folder:
         for tag, colorspace in (("untagged", 2), ("BT.709", 1)):
             path = Path(folder, f"{tag}.mp4")
-            _write_720p(path, colorspace)
+            write_video(path, frames, "rgb24", colorspace)
             for workers in (1, 2):
                 ours = partial(lbpbook.vlbp_histogram, path, workers=workers)
                 decode = partial(_decode_to_grey, path, workers)
                 case = f"720p H.264, {tag}, workers={workers}"
                 yield costs(case, ours, "decoding to grey", decode)
-
-
-def _write_720p(path: Path, colorspace: int) -> None:
-    """A synthetic pan across a colour photograph, 100 frames long."""
-    scene = np.tile(data.astronaut(), (2, 3, 1))
-    with av.open(path, "w") as container:
-        stream = container.add_stream("libx264", 25, options={"preset": "veryfast"})
-        codec = stream.codec_context
-        codec.height, codec.width, codec.colorspace = 720, 1280, colorspace
-        for t in range(100):
-            view = np.ascontiguousarray(scene[t : t + 720, 2 * t : 2 * t + 1280])
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(view)))
-        container.mux(stream.encode())
 
 
 def _decode_to_grey(path: Path, workers: int) -> None:
