@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from contextlib import closing
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,13 @@ import numpy as np
 from ._dask.detection import holds_lazy, is_lazy
 from ._engine import inputs
 from ._engine.histograms import Histograms
+from ._engine.inputs import is_path
 from ._engine.labels import Labels
 from ._engine.layout import lay_out
 from ._engine.lists import MIXED_SHAPES, describe_list, naming
 from ._engine.maps import Maps
 from ._engine.operator import Operator
-from ._engine.results import Result, any_counted, check_counted
+from ._engine.results import Result, any_counted
 from ._engine.streams import Stream, check_frame
 
 Job = Histograms | Labels | Maps
@@ -40,11 +42,8 @@ def run(
     lazy = holds_lazy(image, mask, regions)
     regions = _as_overlay(regions, "regions")
     result = _run(job, image, mask, regions, channel_axis, workers, lazy)
-    if result.counted is None:
-        return result.values
-    if not lazy:
-        check_counted(result.counted)
-        return result.values
+    if not lazy or result.counted is None:
+        return result.checked()
     from ._dask.graphs import checked
 
     if isinstance(result.values, list):
@@ -90,8 +89,12 @@ def _run(
     lazy: bool,
 ) -> Result:
     operator = job.operator
-    if operator.ndim == 2 and _is_path(image):
-        image = _read_pages(image, axis, operator.channels > 0)
+    if operator.ndim == 2 and is_path(image):
+        pages = _pages(image, axis, operator.channels > 0)
+        image = [*islice(pages, 2)]
+        if len(image) > 1 and _can_batch(job, mask, lazy):
+            return _run_batches(job, chain(image, pages), mask, regions, axis, workers)
+        image = [*image, *pages] if len(image) > 1 else image[0]
     if _is_list(image, operator, axis):
         return _run_list(job, image, mask, regions, axis, workers, lazy)
     if operator.ndim == 3 and _is_frames(image):
@@ -122,12 +125,11 @@ def _run_list(
     lazy: bool,
 ) -> Result:
     masks = _mask_for_each(mask, len(images), job.operator)
-    if (
-        isinstance(job, Histograms)
-        and {*map(type, images)} == {np.ndarray}
-        and not lazy
-    ):
-        return describe_list(job, images, masks, regions, axis, workers)
+    if isinstance(job, Histograms) and not lazy:
+        if {*map(type, images)} == {np.ndarray}:
+            return describe_list(job, images, masks, regions, axis, workers)
+        if all(map(is_path, images)) and _can_batch(job, mask, lazy):
+            return _run_batches(job, images, masks[0], regions, axis, workers)
     counted = []
 
     def each() -> Iterator[Any]:
@@ -141,6 +143,55 @@ def _run_list(
     if isinstance(job, Histograms) and isinstance(values, list):
         raise ValueError(MIXED_SHAPES)
     return Result(values, any_counted(counted))
+
+
+def _can_batch(job: Job, mask: Any, lazy: bool) -> bool:
+    """Whether any pictures can share a call, and give results far smaller than they."""
+    is_light = isinstance(job, Histograms) and job.operator.ndim == 2
+    return is_light and not (lazy or _is_one_each(mask, job.operator))
+
+
+def _run_batches(
+    job: Job,
+    sources: Iterable[Any],
+    mask: Any,
+    regions: Any,
+    axis: int | None,
+    workers: int | None,
+) -> Result:
+    """Describe files or pages on several threads, holding only a few at a time."""
+    from ._rows import Runner
+
+    counted, entries = [], list[list[Any]]()
+
+    def describe(images: Any, workers: int) -> Any:
+        result = _run(job, images, mask, regions, axis, workers, False)
+        counted.append(result.counted)
+        return result.values
+
+    runner = Runner(
+        describe,
+        takes_one=True,
+        channel_axis=-1 if axis is None and job.operator.channels else axis,
+        pages=True,
+        workers=workers,
+    )
+    with closing(runner.rows(sources)) as rows:
+        for row in rows:
+            if row.page <= 1:
+                entries.append([])
+            if row.error:
+                with naming(len(entries) - 1):
+                    raise row.error
+            entries[-1].append(row.result)
+    values = [pages[0] if len(pages) == 1 else _stacked(pages) for pages in entries]
+    return Result(_stacked(values), any_counted(counted))
+
+
+def _stacked(histograms: list[Any]) -> Any:
+    if len({each.shape for each in histograms}) > 1:
+        raise ValueError(MIXED_SHAPES)
+    return np.array(histograms)
 
 
 def _stack_if_alike(arrays: Iterator[Any], count: int) -> Any:
@@ -170,10 +221,6 @@ def _is_plain(array: Any) -> bool:
     return type(array) is np.ndarray
 
 
-def _is_path(value: Any) -> bool:
-    return isinstance(value, str | bytes | os.PathLike)
-
-
 def _stands_for_list(image: Any, operator: Operator) -> bool:
     """Whether this is a list in all but type, as ``Path.glob`` or a column of paths."""
     if getattr(getattr(image, "dtype", None), "kind", "") in ("O", "U"):
@@ -189,7 +236,7 @@ def _is_list(image: Any, operator: Operator, axis: int | None) -> bool:
         if operator.ndim == 3:
             return False
         raise ValueError("image is an empty list; pass at least one image.")
-    if _is_path(image[0]) or (operator.ndim == 3 and isinstance(image[0], Iterator)):
+    if is_path(image[0]) or (operator.ndim == 3 and isinstance(image[0], Iterator)):
         return True
     shape = inputs.first_shape(image)
     if len(shape) != operator.ndim + 1:
@@ -207,7 +254,7 @@ def _is_frames(video: Any) -> bool:
     """Whether this is read a frame at a time: a file, an iterable or a stored array."""
     if hasattr(video, "shape") and (len(video.shape) != 3 or is_lazy(video)):
         return False
-    return _is_path(video) or (
+    return is_path(video) or (
         isinstance(video, Iterable) and not isinstance(video, np.ndarray)
     )
 
@@ -228,11 +275,14 @@ def _as_overlay(value: Any, name: str) -> Any:
     return inputs.as_mask(value) if name == "mask" else inputs.as_regions(value)
 
 
+def _is_one_each(mask: Any, operator: Operator) -> bool:
+    if isinstance(mask, list | tuple) and any(each is None for each in mask):
+        return True
+    return mask is not None and len(inputs.first_shape(mask)) > operator.ndim
+
+
 def _mask_for_each(mask: Any, count: int, operator: Operator) -> list[Any]:
-    one_each = mask is not None and len(inputs.first_shape(mask)) > operator.ndim
-    if not (
-        one_each or (isinstance(mask, list | tuple) and any(m is None for m in mask))
-    ):
+    if not _is_one_each(mask, operator):
         return [_as_overlay(mask, "mask")] * count
     if len(mask) != count:
         raise ValueError(f"mask has {len(mask)} entries for {count} images.")
@@ -247,18 +297,15 @@ def _computed(value: Any) -> Any:
     return _as_array(value, "video").compute() if holds_lazy(value) else value
 
 
-def _read_pages(path: Any, axis: int | None, in_colour: bool) -> Any:
-    """The picture in a file, or a list of its pages."""
+def _pages(path: Any, axis: int | None, in_colour: bool) -> Iterator[Any]:
     from .io import read_pages
 
-    pages = list(read_pages(os.fsdecode(path), channels=in_colour or axis is not None))
-    if axis is not None:
-        pages = [np.moveaxis(page, -1, axis) for page in pages]
-    return pages if len(pages) > 1 else pages[0]
+    pages = read_pages(os.fsdecode(path), channels=in_colour or axis is not None)
+    return pages if axis is None else (np.moveaxis(page, -1, axis) for page in pages)
 
 
 def _opened(video: Any, axis: int | None, workers: int | None) -> Iterable[Any]:
-    if not _is_path(video):
+    if not is_path(video):
         return video
     from .io import read_frames
 

@@ -19,6 +19,8 @@ from numpy.typing import NDArray
 from lbpbook_ext.errors import IntegerTooLarge, PixelError
 
 from ._engine.ahead import map_ahead
+from ._engine.inputs import is_path
+from ._engine.lists import together_or_singly
 from ._engine.threads import count_workers
 from .io import read_frames, read_image, read_pages
 from .io._files import (
@@ -102,12 +104,13 @@ class Runner:
                 if row.error is None:
                     yield row.result
                     continue
-                is_nameless = is_path(row.source) and not str(row.error).startswith(
+                error = _advised(row.error)
+                is_nameless = is_path(row.source) and not str(error).startswith(
                     row.name
                 )
-                if is_nameless and isinstance(row.error, ValueError):
-                    raise ValueError(f"{row.name}: {row.error}") from row.error
-                raise row.error
+                if is_nameless and isinstance(error, ValueError):
+                    raise ValueError(f"{row.name}: {error}") from error
+                raise error
 
     def _weight(self, source: Any) -> int:
         if self.clips:
@@ -116,10 +119,6 @@ class Runner:
             return os.path.getsize(source) if is_path(source) else _size(source)
         except OSError:
             return 0  # Reading it will say why.
-
-
-def is_path(source: Any) -> bool:
-    return isinstance(source, str) or hasattr(source, "__fspath__")
 
 
 def check_rgb(page: NDArray) -> None:
@@ -137,7 +136,7 @@ def explain(row: Row) -> str:
         return "there is not enough memory. Try fewer --workers."
     if isinstance(row.error, OSError) and row.error.strerror:
         return f"{row.error.strerror}."
-    cause = str(row.error).removeprefix(os.fsdecode(row.source))
+    cause = str(_advised(row.error)).removeprefix(os.fsdecode(row.source))
     return "it" + cause if cause.startswith(" is ") else cause.removeprefix(": ")
 
 
@@ -169,7 +168,11 @@ class _Task:
             return iter([self._clip(source) for source in self.sources])
         spool = SpooledTemporaryFile(_ENOUGH * 4, dir=self.runner.folder)  # noqa: SIM115
         for batch in _batches((page, _size(page)) for page in self._pages()):
-            pickle.dump(self._describe(batch), spool)
+            # An image with too little left unmasked is an error only when it is alone.
+            has_mask = any(hasattr(image, "mask") for image in batch)
+            for some in [[image] for image in batch] if has_mask else [batch]:
+                outcomes = together_or_singly(self._describe, some, _REFUSALS)
+                pickle.dump(outcomes, spool, pickle.HIGHEST_PROTOCOL)
         return self._replay(spool)
 
     def _replay(self, spool: Any) -> Iterator[Row]:
@@ -212,18 +215,16 @@ class _Task:
             yield page if axis in (None, -1) else np.moveaxis(page, -1, axis or 0)
 
     def _describe(self, images: list[Any]) -> list[tuple[Any, Exception | None]]:
-        """Give each image's result and error: all in one call, or else one by one."""
+        """Give each image's result. Only a lone image gets an error instead."""
         function = self.runner.function
-        # An image with too little left unmasked is an error only when it is alone.
-        if len(images) == 1 or not any(hasattr(image, "mask") for image in images):
-            try:
-                if len(images) == 1 and self.runner.takes_one:
-                    return [(function(images[0], workers=self.workers), None)]
-                return [(x, None) for x in function(images, workers=self.workers)]
-            except _REFUSALS as error:
-                if len(images) == 1:
-                    return [(None, _advised(error))]
-        return [self._describe([image])[0] for image in images]
+        try:
+            if len(images) == 1 and self.runner.takes_one:
+                return [(function(images[0], workers=self.workers), None)]
+            return [(x, None) for x in function(images, workers=self.workers)]
+        except _REFUSALS as error:
+            if len(images) > 1:
+                raise
+            return [(None, error)]
 
     def _clip(self, source: Any) -> Row:
         clip, start, is_claimed = source, [], True
@@ -240,7 +241,7 @@ class _Task:
         except _REFUSALS as error:
             if isinstance(error, ValueError) and not (start or is_claimed):
                 return Row(source, error=NotAPictureError(str(error)))
-            return Row(source, error=_advised(error))
+            return Row(source, error=error)
 
 
 def _size(image: Any) -> int:
@@ -248,7 +249,7 @@ def _size(image: Any) -> int:
     return math.prod(getattr(image, "shape", ()))
 
 
-def _advised(error: Exception) -> Exception:
+def _advised(error: Any) -> Exception:
     """Add advice on NaN that also works from the command."""
     if not isinstance(error, PixelError) or isinstance(error, IntegerTooLarge):
         return error

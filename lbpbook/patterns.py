@@ -219,13 +219,9 @@ class Descriptor:
         if type(normalize) is not bool and np.ndim(normalize):
             raise TypeError("normalize must be True or False; give a mask as mask=.")
         operator = self._operator
-        is_whole = grid is regions is None
-        if (
-            is_whole
-            and mask is channel_axis is self.grid is None
-            and is_small(image, operator)
-        ):
-            return describe_small(image, operator, normalize)  # type: ignore[arg-type]
+        is_whole = grid is regions is channel_axis is self.grid is None
+        if is_whole and is_small(image, operator, mask):
+            return describe_small(image, operator, normalize, mask).checked()  # type: ignore[arg-type]
         job = self._histograms(normalize, grid, regions)
         return _routing.run(job, image, mask, regions, channel_axis, workers)
 

@@ -11,7 +11,7 @@ from dask.task_spec import Task
 
 from .._engine.boxes import Span
 from .._engine.counting import Blocks, count_blocks, count_regions
-from .._engine.histograms import Histograms, finish
+from .._engine.histograms import Histograms, counted_in, finish
 from .._engine.inputs import Array, region_numbers
 from .._engine.layout import Layout
 from .._engine.levels import find_levels
@@ -119,7 +119,7 @@ def _of_blocks(
 ) -> Result:
     counts = grids.add_patches(patches, blocks).counts
     counts = counts.reshape(*stack.shape, *counts.shape[1:])
-    counted = job.counted(counts)
+    counted = counted_in(counts, job.operator)
     return Result(
         job.features(counts, stack.shape, stack.has_channels, workers), counted
     )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from functools import partial
 from typing import Any
 
@@ -100,17 +99,13 @@ def normalize_lighting(
 
 
 def _is_list(image: Any) -> bool:
-    has_paths = isinstance(image, list | tuple) and any(map(_is_path, image))
+    has_paths = isinstance(image, list | tuple) and any(map(inputs.is_path, image))
     return has_paths or inputs.is_image_list(image)
-
-
-def _is_path(image: Any) -> bool:
-    return isinstance(image, str | os.PathLike)
 
 
 def _apply(chain: Any, image: Any, mask: Any, workers: int | None) -> Array:
     pixels, hidden = inputs.as_pixels(
-        io.read_image(image) if _is_path(image) else image
+        io.read_image(image) if inputs.is_path(image) else image
     )
     if pixels.ndim < 2 or inputs.looks_like_colour(pixels.shape):
         raise ValueError(

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import planes
+from .._engine.inputs import is_path
 from .._engine.parameters import whole_number
 from .._engine.threads import check_workers
 from ..io import read_image
@@ -94,8 +95,8 @@ def texture_pyramid(
     """
     check_workers(workers)
     numbers = [whole_number(level, "Each level", -8, 32) for level in levels]
-    if isinstance(image, str | os.PathLike):
-        image = read_image(image, channels=True)
+    if is_path(image):
+        image = read_image(image, channels=True)  # type: ignore[arg-type]
     return describe_levels(prepare(image, mask, size), numbers, workers)
 
 

@@ -118,13 +118,9 @@ class Histograms:
         self, counts: Array, layout: Layout, has_mask: bool, workers: int | None
     ) -> Result:
         """Turn counts, which are overwritten, into what the user gets."""
-        counted = self.counted(counts) if has_mask else None
+        counted = counted_in(counts, self.operator) if has_mask else None
         features = self.features(counts, layout.lead, layout.has_channels, workers)
         return Result(self.joined(features), counted)
-
-    def counted(self, counts: Array) -> Array:
-        parts = self.operator.columns
-        return np.array([counts[..., part].any() or not counts.size for part in parts])
 
     def features(
         self,
@@ -147,7 +143,7 @@ class Histograms:
         return features.reshape(*features.shape[:-3], prod(features.shape[-3:]))
 
 
-def is_small(image: Any, operator: Operator) -> bool:
+def is_small(image: Any, operator: Operator, mask: Any = None) -> bool:
     """On one small, plain array, planning the work would take longer than doing it."""
     return (
         type(image) is np.ndarray
@@ -155,19 +151,35 @@ def is_small(image: Any, operator: Operator) -> bool:
         and image.dtype.kind in "buif"
         and image.size * operator.cost < LEAST_WORK
         and min(image.shape) >= operator.least_plain_side
+        and (
+            mask is None
+            or (
+                type(mask) is np.ndarray
+                and (mask.dtype, mask.shape) == (bool, image.shape)
+            )
+        )
     )
 
 
-def describe_small(image: Array, operator: Operator, normalize: bool) -> Array:
+def describe_small(
+    image: Array, operator: Operator, normalize: bool, mask: Array | None
+) -> Result:
     counts = np.zeros((1, 1, 1, operator.bins), np.int64)
-    volume = image[None, None] if image.ndim == 2 else image[None]
-    kernels = operator.kernels()
-    if len(kernels) == 1:
-        kernels[0].count(volume, counts, None)
-        return _finish_histogram(counts[0, 0], operator.transforms[0], normalize)[0]
-    for kernel, columns in zip(kernels, operator.columns, strict=True):
-        kernel.count(volume, counts[..., columns], None)
-    return _finish_some(counts[0, 0], operator, normalize)[0]
+    axes = (None,) * (4 - image.ndim)
+    volume, inside = image[axes], None if mask is None else mask[axes]
+    if len(kernels := operator.kernels()) == 1:
+        kernels[0].count(volume, counts, inside)
+    else:
+        for kernel, columns in zip(kernels, operator.columns, strict=True):
+            kernel.count(volume, counts[..., columns], inside)
+    counted = None if mask is None else counted_in(counts, operator)
+    return Result(_finish_some(counts[0, 0], operator, normalize)[0], counted)
+
+
+def counted_in(counts: Array, operator: Operator) -> Array:
+    """For each histogram, whether it holds any pattern."""
+    parts = operator.columns
+    return np.array([counts[..., part].any() or not counts.size for part in parts])
 
 
 def finish(
@@ -191,14 +203,14 @@ def finish(
 
 
 def _finish_some(rows: Array, operator: Operator, normalize: bool) -> Array:
+    if len(operator.transforms) == 1:
+        return _finish_histogram(rows, operator.transforms[0], normalize)
     parts = [
         _finish_histogram(rows[:, columns], transform, normalize)
         for columns, transform in zip(
             operator.columns, operator.transforms, strict=False
         )
     ]
-    if len(parts) == 1:
-        return parts[0]
     return np.hstack(parts) if any(operator.transforms) else rows.view(parts[0].dtype)
 
 

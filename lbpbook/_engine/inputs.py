@@ -7,6 +7,10 @@ import numpy as np
 Array = np.ndarray[Any, np.dtype[Any]]
 
 
+def is_path(value: Any) -> bool:
+    return isinstance(value, str | bytes) or hasattr(value, "__fspath__")
+
+
 def is_image_list(image: Any) -> bool:
     """A list of images, as opposed to one image written as a nested list."""
     if not isinstance(image, list | tuple):

@@ -1,8 +1,9 @@
 """Describe a list of items of any sizes, with the small ones gathered into stacks."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from lbpbook_ext.errors import PixelError
 
 from .boxes import LEAST_WORK, MOST_WORK
-from .histograms import Histograms
+from .histograms import Histograms, describe_small, is_small
 from .inputs import Array, check_dtype
 from .layout import lay_out
 from .results import Result, any_counted
@@ -34,6 +35,18 @@ def naming(place: int) -> Iterator[None]:
         raise kind(f"At index {place} of the list: {error}") from None
 
 
+def together_or_singly(
+    work: Callable[[list[Any]], list[Any]],
+    items: list[Any],
+    refusals: tuple[type[Exception], ...],
+) -> list[Any]:
+    """Work on all the items or, if that is refused, on each, to find those at fault."""
+    if len(items) > 1:
+        with suppress(*refusals):
+            return work(items)
+    return [result for item in items for result in work([item])]
+
+
 def describe_list(
     job: Histograms,
     images: list[Array],
@@ -44,23 +57,27 @@ def describe_list(
 ) -> Result:
     """``channel_axis`` counts in each image."""
     results: dict[int, Result] = {}
+    is_whole = job.grid is regions is channel_axis is None
+
+    def describe_stack(places: list[int], threads: int | None) -> list[Result]:
+        image, mask = images[places[0]], masks[places[0]]
+        with naming(places[0]):
+            if len(places) > 1:
+                stack = np.array([images[place] for place in places])
+            elif is_whole and is_small(image, job.operator, mask):
+                values, counted = describe_small(
+                    image, job.operator, job.normalize, mask
+                )
+                return [Result(values[None], counted)]
+            else:
+                stack = image[None]
+            check_dtype(stack.dtype, "image")
+            layout = lay_out(job.operator, stack, mask, regions, channel_axis, 1)
+            return [job.run(job.checked(layout), threads)]
 
     def describe(places: list[int], threads: int | None = 1) -> None:
-        first = places[0]
-        stack = images[first][None]
-        if len(places) > 1:
-            stack = np.array([images[place] for place in places])
-        try:
-            with naming(first):
-                check_dtype(stack.dtype, "image")
-                layout = lay_out(
-                    job.operator, stack, masks[first], regions, channel_axis, stacked=1
-                )
-                results[first] = job.run(job.checked(layout), threads)
-        except PixelError:
-            for place in places if len(places) > 1 else ():  # Name the one at fault.
-                describe([place])
-            raise
+        work = partial(describe_stack, threads=threads)
+        results[places[0]] = together_or_singly(work, places, (PixelError,))[0]
 
     batches = _batches(images, masks)
     work = [len(batch) * images[batch[0]].size * job.operator.cost for batch in batches]

@@ -12,6 +12,11 @@ class Result(NamedTuple):
     #: For each histogram, whether the mask left it any pattern. None without a mask.
     counted: Any = None
 
+    def checked(self) -> Array:
+        if self.counted is not None:
+            check_counted(self.counted)
+        return self.values
+
 
 def check_counted(counted: Array) -> None:
     if not counted.all():

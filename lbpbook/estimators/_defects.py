@@ -14,8 +14,9 @@ from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from .._engine.inputs import is_path
 from .._engine.threads import check_workers, run_tasks
-from .._rows import check_rgb, is_path
+from .._rows import check_rgb
 from ..io import read_image
 from . import _defect_statistics as statistics
 from ._defect_cues import CUES, Cue, Floats, Surface

@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._descriptors.registry import descriptor_for
-from .._rows import is_path
+from .._engine.inputs import is_path
 from ..io import read_frames, read_image
 from ..patterns import Descriptor
 from ._samples import SampleTransformer, as_samples

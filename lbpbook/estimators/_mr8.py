@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted, check_random_state
 
 from .. import mr8
 from .._descriptors.rings import numbered
-from .._rows import is_path
+from .._engine.inputs import is_path
 from ..io import read_image
 from ._samples import SampleTransformer, as_samples, describe_images
 

@@ -12,8 +12,8 @@ from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
-from .._engine.inputs import as_maskable
-from .._rows import Runner, is_path
+from .._engine.inputs import as_maskable, is_path
+from .._rows import Runner
 from ..io._page import hide
 
 # Pillow's modes whose arrays hold neither grey nor red, green and blue.

@@ -8,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from .._rows import Runner, is_path
+from .._engine.inputs import is_path
+from .._rows import Runner
 from ..patterns import Descriptor
 from ._descriptor import DescriptorTransformer
 from ._samples import as_table, count

@@ -23,19 +23,21 @@ _PLAIN_MODES = ("L", "LA", "RGB", "RGBA", "I", "I;16", "I;16B", "F")
 _NETPBM_HEADER = re.compile(rb"P[56](?:(?:\s|#[^\r\n]*+)+(\d+)){3}\s")
 
 
-def pages(name: str, request: Request) -> Iterator[NDArray]:
-    with open(name, "rb") as file:
-        is_png = file.peek(4).startswith(b"\x89PNG")
-        yield from _png(file.read(), request) if is_png else _frames(file, request)
+def pages(file: Any, request: Request) -> Iterator[NDArray]:
+    return (_png if file.peek(4).startswith(b"\x89PNG") else _frames)(file, request)
 
 
-def _png(data: bytes, request: Request) -> Iterator[NDArray]:
-    if b"IEND" not in data:
-        raise ValueError(TRUNCATED)
+def _png(file: Any, request: Request) -> Iterator[NDArray]:
+    data, chunks, at = file.read(), set[bytes](), 8
+    while b"IEND" not in chunks:  # Searching the bytes would add a fifth to the time.
+        if at + 8 > len(data):
+            raise ValueError(TRUNCATED)
+        chunks.add(data[at + 4 : at + 8])
+        at += 12 + int.from_bytes(data[at : at + 4])
     width, height, bits = struct.unpack_from(">IIB", data, 16)
     request.check_size(height, width)
     count, orientation, codecs = 1, 1, import_module("imagecodecs")
-    if b"acTL" in data or b"eXIf" in data:  # It may be animated, or turned.
+    if chunks & {b"acTL", b"eXIf"}:  # It may be animated, or turned.
         image = import_module("PIL.PngImagePlugin").PngImageFile(BytesIO(data))
         if "exif" not in image.info and image.n_frames == 1:
             image.load()  # The EXIF data may follow the pixels.

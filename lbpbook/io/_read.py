@@ -1,10 +1,10 @@
 """Read files upright, at their own depth, with the masks that they declare."""
 
 import os
-import stat
 from collections.abc import Iterator
 from importlib import import_module
 from importlib.util import find_spec
+from io import BufferedReader
 
 from numpy.typing import NDArray
 
@@ -120,8 +120,9 @@ def read_frames(
     request = Request(channels, nodata, max_pixels, True, count_workers(workers))
     if "://" in name and not os.path.exists(name):
         raise ValueError(f"path must be a local file: download {name} first.")
-    if _head(name) in _PAGED or suffix_of(name) in IMAGE_SUFFIXES:
-        return _pages(name, request)
+    with _open(name) as file:
+        if file.read(4) in _PAGED or suffix_of(name) in IMAGE_SUFFIXES:
+            return _pages(name, request)
     if name.lower().endswith(_files.SCAN_SUFFIXES):
         raise ValueError(f"{name}: read it with its own library, and pass the array.")
     if find_spec("av") is None:
@@ -129,28 +130,26 @@ def read_frames(
     return import_module("._video", __package__).frames(name, request, progress)
 
 
-def _head(name: str) -> bytes:
-    if not stat.S_ISREG(os.stat(name).st_mode):  # Opening a pipe would wait for ever.
+def _open(name: str) -> BufferedReader:
+    if not os.path.isfile(name) and os.path.exists(name):  # A pipe would never open.
         raise NotAPictureError(f"{name}: it is not a regular file.")
-    with open(name, "rb", buffering=0) as file:
-        return file.read(4)
+    return open(name, "rb")
 
 
 def _pages(name: str, request: Request) -> Iterator[NDArray]:
-    head, suffix = _head(name), suffix_of(name)
-    # Only the decoder that is needed is imported, which keeps start-up short.
-    decoder = import_module("._tiff" if head in _TIFF else "._pillow", __package__)
+    file, suffix, page = _open(name), suffix_of(name), None
     try:
-        if suffix in _files.FOREIGN_SUFFIXES:
-            raise ValueError(f"{suffix} pictures cannot be read. Use PNG or TIFF")
-        if not head:
-            raise NotAPictureError("the file is empty")
-        page = None
-        for page in decoder.pages(name, request):
-            yield page
+        with file:
+            if suffix in _files.FOREIGN_SUFFIXES:
+                raise ValueError(f"{suffix} pictures cannot be read. Use PNG or TIFF")
+            if not (head := file.peek(4)[:4]):
+                raise NotAPictureError("the file is empty")
+            decoder = "._tiff" if head in _TIFF else "._pillow"  # Imported on need.
+            for page in import_module(decoder, __package__).pages(file, request):
+                yield page
         if page is None:
             raise ValueError("it holds only previews or masks")
-    except MemoryError:
+    except (MemoryError, ImportError):
         raise
     except Exception as error:  # Each decoder has its own kinds for bad data.
         other = isinstance(error, NotAPictureError) and suffix not in IMAGE_SUFFIXES

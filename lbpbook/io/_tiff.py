@@ -31,10 +31,10 @@ class _SingleFile(BufferedReader):
         raise OSError  # This stops tifffile from opening the other files of a series.
 
 
-def pages(name: str, request: Request) -> Iterator[NDArray]:
+def pages(opened: Any, request: Request) -> Iterator[NDArray]:
     # For these dialects tifffile would guess the pages' places, or open other files.
     plain: Any = {"is_scanimage": False, "is_mmstack": False, "is_ndtiff": False}
-    with _SingleFile(FileIO(name)) as file, ExitStack() as stack:
+    with _SingleFile(FileIO(name := opened.name)) as file, ExitStack() as stack:
         tiff, image = stack.enter_context(TiffFile(file, **plain)), None
         every: Iterator[Any] = chain(_series(tiff), [None])
         for series, after in pairwise(every):

@@ -137,10 +137,9 @@ def _pixels(frame: Any, scaler: Any, grey: bool, channels: bool) -> NDArray:
         threads=1,
     )
     *others, last = (np.frombuffer(plane, dtype) for plane in made.planes)  # G, B, R.
+    pixels = last.copy() if made is frame else last  # The decoder still reads its own.
     if others:
         pixels = np.stack([last, *others], -1) if channels else luma(last, *others)
-    else:  # The decoder predicts later frames from its own buffer.
-        pixels = last.copy() if made is frame else last
     return pixels.reshape(frame.height, -1, *pixels.shape[1:])[:, : frame.width]
 
 
