@@ -103,7 +103,7 @@ def _run(
         image = _collected(_frames(_opened(image, axis, workers), axis), axis)
     pixels = _as_array(image, "image" if operator.ndim == 2 else "video")
     mask = _as_overlay(mask, "mask")
-    layout = job.checked(lay_out(operator, pixels, mask, regions, axis))
+    layout = job.checked(lay_out(operator, pixels, mask, regions, axis, lazy=lazy))
     if not lazy:
         return job.run(layout, workers)
     from ._dask import histograms, labels, maps

@@ -69,15 +69,19 @@ class Tiling:
         self.workers = 1 if workers is None else workers
         shape, ndim = layout.pixels.shape, self.operator.ndim
         lazy = (array.chunks for array in layout[:3] if is_lazy(array))
-        #: The chunks that the user gave; the colours of an image stay together.
-        self.given = _fitted(next(lazy, ((),) * len(shape)), shape)
-        if ndim == 2:
-            self.given = (*self.given[:-3], shape[-3:-2], *self.given[-2:])
-        tiles = tile_chunks(self.given, reach[-ndim:], cost)
+        given = _fitted(next(lazy, ((),) * len(shape)), shape)
+        if self.operator.channels:
+            given = (*given[:-3], shape[-3:-2], *given[-2:])
+        tiles = tile_chunks(given, reach[-ndim:], cost)
         self.arrays: list[Any] = [
             None if array is None else with_chunks(array, _fitted(tiles, array.shape))
             for array in layout[:3]
         ]
+        if ndim == 2 and not self.operator.channels:  # It has no axis of frames yet.
+            self.arrays = [a if a is None else a[..., None, :, :] for a in self.arrays]
+            given, tiles = ((*each[:-2], (1,), *each[-2:]) for each in (given, tiles))
+        #: The chunks that the user gave; the colours of an image stay together.
+        self.given = given
         self.lead, self.tiles = tiles[:-3], ((1,), *tiles[-ndim:])[-3:]
         self.has_mask = layout.mask is not None or is_masked(self.arrays[0])
         self.graph = Graph(job, self.arrays, self.has_channels, self.workers, settings)

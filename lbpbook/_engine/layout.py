@@ -45,8 +45,13 @@ def lay_out(
     regions: Any,
     channel_axis: int | None,
     stacked: int = 0,
+    lazy: bool = False,
 ) -> Layout:
-    """The first ``stacked`` axes of the pixels are not the user's, but ours."""
+    """The first ``stacked`` axes of the pixels are not the user's, but ours.
+
+    A ``lazy`` grey image gets its axis of frames later, once its chunks are joined:
+    here that would take a task for each chunk.
+    """
     ndim, colours, shape = operator.ndim, operator.channels, pixels.shape[stacked:]
     if colours:
         channel_axis = _colour_axis(shape, colours, channel_axis)
@@ -56,8 +61,10 @@ def lay_out(
         axis = _channel_axis(shape, channel_axis, ndim)
         pixels = np.moveaxis(pixels, stacked + axis, -ndim - 1)
         shape = shape[:axis] + shape[axis + 1 :]
-    if ndim == 2:
-        pixels = pixels[..., :colours, :, :] if colours else pixels[..., None, :, :]
+    if colours:
+        pixels = pixels[..., :colours, :, :]
+    elif ndim == 2 and not lazy:
+        pixels = pixels[..., None, :, :]
 
     def align(overlay: Any, name: str) -> Any:
         if overlay is None:
