@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
+from math import isfinite
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.ndimage import gaussian_filter
+from scipy.ndimage import gaussian_filter1d
 
 from lbpbook_ext.programs import number
 
@@ -21,6 +23,8 @@ from ..patterns import Pixels
 
 # Two blurs of flat ground differ by less than this share of their size.
 _ROUNDING = 2.0**-44
+# Pixels treated at a time, so that temporaries stay in the cache.
+_BAND = 2**16
 
 
 def normalize_lighting(
@@ -122,26 +126,62 @@ def _apply(chain: Any, image: Any, mask: Any, workers: int | None) -> Array:
         hidden = (np.zeros(pixels.shape, bool) if hidden is None else hidden) | outside
     out = np.empty(pixels.shape)
 
-    def fill(at: tuple[int, ...]) -> None:
-        out[at] = chain(pixels[at], None if hidden is None else hidden[at])
+    places = list(np.ndindex(pixels.shape[:-2]))
+    threads = workers if len(places) == 1 else 1
 
-    run_tasks(fill, list(np.ndindex(pixels.shape[:-2])), workers)
+    def fill(at: tuple[int, ...]) -> None:
+        chain(pixels[at], None if hidden is None else hidden[at], out[at], threads)
+
+    run_tasks(fill, places if out.size else [], workers)
     return out if hidden is None else np.ma.MaskedArray(out, hidden.copy())
 
 
 def _chain(
     pixels: Array,
     hidden: Array | None,
+    out: Array,
+    workers: int | None,
     gamma: float,
     sigma: tuple[float, float],
     alpha: float,
     tau: float,
-) -> Array:
-    light = pixels.astype(np.float64)
+) -> None:
     if hidden is not None:
-        light[hidden] = 0
-    least, most = light.min(initial=0), light.max(initial=0)
-    if not np.isfinite([least, most]).all():
+        pixels = np.where(hidden, pixels.dtype.type(0), pixels)
+    curve = _curve(pixels, gamma)
+    reach = int(4 * sigma[1] + 0.5)  # Where SciPy cuts a Gaussian off.
+    step = max(_BAND // pixels.shape[1], 8 * reach, 1)
+    tops = range(0, len(pixels), step)
+
+    def find_detail(top: int) -> None:
+        start = max(top - reach, 0)
+        around = slice(start, top + step + reach)
+        rows = slice(top - start, top - start + step)
+        outside = None if hidden is None else hidden[around]
+        levels = curve(pixels[around])
+        fine, coarse = (_blurred(levels, outside, rows, each) for each in sigma)
+        detail = np.subtract(fine, coarse, out=out[top : top + step])
+        detail[abs(detail) <= _ROUNDING * abs(coarse)] = 0
+
+    run_tasks(find_detail, tops, workers)
+    if not (powers := out[out != 0]).size:
+        return
+    np.abs(powers, out=powers)
+    powers **= alpha
+    powers /= (first := powers.mean())
+    second = np.minimum(powers, tau**alpha, out=powers).mean()
+
+    def compress(top: int) -> None:
+        band = out[top : top + step]
+        band[:] = tau * np.tanh(band / (tau * (first * second) ** (1 / alpha)))
+
+    run_tasks(compress, tops, workers)
+
+
+def _curve(pixels: Array, gamma: float) -> Callable[[Array], Array]:
+    """The gamma curve, on the scale of these pixels."""
+    least, most = float(pixels.min(initial=0)), float(pixels.max(initial=0))
+    if not (isfinite(least) and isfinite(most)):
         raise ValueError(
             "image holds NaN or infinity. Fill them in, or mask them: "
             "numpy.ma.masked_invalid does that."
@@ -151,23 +191,23 @@ def _chain(
             f"image holds {least:g}, and a gamma curve needs amounts of light. Pass "
             "image.clip(0), or gamma=1 to leave the curve out."
         )
-    levels = (light / (max(most, -least) or 1)) ** gamma
-    fine, coarse = (_blurred(levels, hidden, each) for each in sigma)
-    detail = fine - coarse
-    is_flat = abs(detail) <= _ROUNDING * abs(coarse)
-    detail[is_flat] = 0
-    if is_flat.all():
-        return detail
-    powers = abs(detail[~is_flat]) ** alpha
-    first = powers.mean()
-    second = np.minimum(powers / first, tau**alpha).mean()
-    return tau * np.tanh(detail / (tau * (first * second) ** (1 / alpha)))
+
+    def curve(light: Array) -> Array:
+        return (light.astype(np.float64) / (max(most, -least) or 1)) ** gamma
+
+    has_few_levels = pixels.dtype.kind == "u" and most < min(pixels.size / 2, 2**16)
+    return curve(np.arange(most + 1)).take if has_few_levels else curve
 
 
-def _blurred(levels: Array, hidden: Array | None, sigma: float) -> Array:
-    """The weighted mean of the pixels in view, and 0 at the hidden ones."""
-    sums = gaussian_filter(levels, sigma)
+def _blurred(levels: Array, hidden: Array | None, rows: slice, sigma: float) -> Array:
+    """In some rows, the weighted mean of the pixels in view, and 0 at hidden ones."""
+
+    def blur(values: Array) -> Array:
+        return gaussian_filter1d(gaussian_filter1d(values, sigma, 0)[rows], sigma, 1)
+
+    sums = blur(levels)
     if hidden is None:
         return sums
-    weights = gaussian_filter(1.0 - hidden, sigma)
-    return np.divide(sums, weights, out=np.zeros_like(sums), where=~hidden)
+    # With nothing hidden nearby, all the weights are one number.
+    weights = blur(1.0 - hidden) if hidden.any() else blur(np.ones((len(hidden), 1)))
+    return np.divide(sums, weights, out=np.zeros_like(sums), where=~hidden[rows])
