@@ -109,7 +109,12 @@ def describe_levels(
     slopes = _soft_bins(2 * np.log2(steepness + 1e-9) + 14, _TONES)
     colour = _colour_histogram(picture)
 
+    # The last levels of a small picture are one.
+    rows: dict[float, Floats] = {}
+
     def describe(level: int) -> Floats:
+        if (factor := picture.factor(level)) in rows:
+            return rows[factor]
         pixels, inside = picture.level(level)
         if inside is not None and not _holds_pattern(inside):
             if level == 0:
@@ -117,7 +122,8 @@ def describe_levels(
             return describe(level - 1 if level > 0 else 0)
         patterns = _patterns()(pixels, mask=inside, workers=workers)
         values, gradients = _tone_shares(pixels, inside)
-        return np.hstack([patterns, values @ tones, gradients @ slopes, colour])
+        rows[factor] = np.hstack([patterns, values @ tones, gradients @ slopes, colour])
+        return rows[factor]
 
     return np.reshape([*map(describe, levels)], (-1, sum(BLOCKS.values())))
 

@@ -51,10 +51,13 @@ class Picture(NamedTuple):
     def is_grey(self) -> bool:
         return bool((self.colours == self.colours[:, :1]).all())
 
+    def factor(self, level: int) -> float:
+        """``STEP ** -level``, as far as the picture may shrink."""
+        return max(STEP**-level, min(1, _LEAST_SIDE / min(self.grey.size)))
+
     def level(self, number: int) -> tuple[Bytes, Mask]:
         """Shrink by ``STEP ** number``. A negative number magnifies the middle."""
-        width, height = self.grey.size
-        factor = max(STEP**-number, min(1, _LEAST_SIDE / min(width, height)))
+        (width, height), factor = self.grey.size, self.factor(number)
         rim = max(0, 1 - 1 / factor) / 2
         box = (width * rim, height * rim, width * (1 - rim), height * (1 - rim))
         size = _scaled(self.grey.size, min(factor, 1), _LEAST_SIDE)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import copy
 from collections.abc import Sequence
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -133,12 +132,14 @@ class _Defects:
         self.threshold = model.offset_
 
     def answer(self, image: Any, workers: int) -> Any:
-        model = copy.copy(self.model)
-        model.workers = workers
-        found = model.inspect(image)
+        from lbpbook.estimators._defects import Surface, paint
+
+        surface = Surface(image, workers)
+        grids = self.model._excess(surface, workers)
+        found = self.model._judge(grids)
         if self.maps is None:
             return found, None
-        return found, draw(image, model.defect_map(image) + self.threshold)
+        return found, draw(image, paint(grids, surface) + self.threshold)
 
     def fields(self, row: Row, report: Report) -> list[str]:
         (defective, score, *where), picture = row.result

@@ -199,7 +199,7 @@ class DefectDetector(OutlierMixin, BaseEstimator):
             masked pixels gives a masked array.
         """
         surface = _surface(image, self.workers)
-        return _paint(self._excess(surface, self.workers), surface)
+        return paint(self._excess(surface, self.workers), surface)
 
     def inspect(self, image: Any) -> Inspection:
         """Judge one picture, and say where it is worst and why.
@@ -297,7 +297,7 @@ class DefectDetector(OutlierMixin, BaseEstimator):
         return Inspection(score < self.offset_, score, row, column, cue.name)
 
 
-def _paint(grids: dict[Cue, Floats], surface: Surface) -> NDArray[np.float32]:
+def paint(grids: dict[Cue, Floats], surface: Surface) -> NDArray[np.float32]:
     """Interpolate each cue between its windows' middles, and keep the worst."""
     # Every middle lies between an odd pixel and the next, which share one node.
     nodes = [2 * np.arange(size // 2 + 1) for size in surface.shape]
@@ -308,8 +308,10 @@ def _paint(grids: dict[Cue, Floats], surface: Surface) -> NDArray[np.float32]:
             place = np.interp(nodes[axis], cue.centres(count), np.arange(count))
             before = place.astype(int)
             share = np.expand_dims(place - before, 1 - axis).astype(np.float32)
-            low, high = (grid.take(before + k, axis, mode="clip") for k in (0, 1))
-            grid = low + (high - low) * share
+            rises = np.diff(grid, axis=axis, append=grid.take([-1], axis))
+            rises = rises.take(before, axis)
+            rises *= share
+            grid = np.add(grid.take(before, axis), rises, out=rises)
         np.maximum(worst, grid, out=worst)
     for axis in (1, 0):
         worst = worst.take((np.arange(surface.shape[axis]) + 1) // 2, axis)
