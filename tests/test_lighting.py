@@ -88,3 +88,16 @@ def test_nothing_outside_a_mask_matters():
 def test_refusals(image, settings, message):
     with pytest.raises(ValueError, match=message):
         normalize_lighting(image, **settings)
+
+
+def test_tiles_leave_no_seams():
+    image = np.pad(data.camera(), ((0, 1), (0, 90)), "reflect") | 1
+    noisy = image + np.random.default_rng(0).random(image.shape)
+    close(normalize_lighting(noisy, workers=2), plain(noisy), atol=1e-9)
+    # Shifted, the same pixels meet the tiles' edges elsewhere.
+    hidden = np.ma.masked_equal(np.pad(image, 100), 0)
+    close(
+        normalize_lighting(hidden[77:, 50:])[23:-100, 50:-100].data,
+        normalize_lighting(hidden)[100:-100, 100:-100].data,
+        atol=1e-9,
+    )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from math import isfinite
 from typing import Any
 
@@ -23,8 +24,10 @@ from ..patterns import Pixels
 
 # Two blurs of flat ground differ by less than this share of their size.
 _ROUNDING = 2.0**-44
-# Pixels treated at a time, so that temporaries stay in the cache.
-_BAND = 2**16
+# The side of the tiles, whose temporaries stay in the cache.
+_SIDE = 256
+
+Tile = tuple[slice, slice]
 
 
 def normalize_lighting(
@@ -150,20 +153,22 @@ def _chain(
         pixels = np.where(hidden, pixels.dtype.type(0), pixels)
     curve = _curve(pixels, gamma)
     reach = int(4 * sigma[1] + 0.5)  # Where SciPy cuts a Gaussian off.
-    step = max(_BAND // pixels.shape[1], 8 * reach, 1)
-    tops = range(0, len(pixels), step)
+    side = max(_SIDE, 16 * reach)
+    corners = product(*(range(0, length, side) for length in pixels.shape))
+    tiles = [(slice(y, y + side), slice(x, x + side)) for y, x in corners]
 
-    def find_detail(top: int) -> None:
-        start = max(top - reach, 0)
-        around = slice(start, top + step + reach)
-        rows = slice(top - start, top - start + step)
+    def find_detail(tile: Tile) -> None:
+        around = tuple(slice(max(s.start - reach, 0), s.stop + reach) for s in tile)
+        y, x = (min(s.start, reach) for s in tile)
+        inner = slice(y, y + side), slice(x, x + side)
         outside = None if hidden is None else hidden[around]
         levels = curve(pixels[around])
-        fine, coarse = (_blurred(levels, outside, rows, each) for each in sigma)
-        detail = np.subtract(fine, coarse, out=out[top : top + step])
+        fine, coarse = (_blurred(levels, outside, inner, each) for each in sigma)
+        detail = fine - coarse
         detail[abs(detail) <= _ROUNDING * abs(coarse)] = 0
+        out[tile] = detail
 
-    run_tasks(find_detail, tops, workers)
+    run_tasks(find_detail, tiles, workers)
     if not (powers := out[out != 0]).size:
         return
     np.abs(powers, out=powers)
@@ -171,11 +176,10 @@ def _chain(
     powers /= (first := powers.mean())
     second = np.minimum(powers, tau**alpha, out=powers).mean()
 
-    def compress(top: int) -> None:
-        band = out[top : top + step]
-        band[:] = tau * np.tanh(band / (tau * (first * second) ** (1 / alpha)))
+    def compress(tile: Tile) -> None:
+        out[tile] = tau * np.tanh(out[tile] / (tau * (first * second) ** (1 / alpha)))
 
-    run_tasks(compress, tops, workers)
+    run_tasks(compress, tiles, workers)
 
 
 def _curve(pixels: Array, gamma: float) -> Callable[[Array], Array]:
@@ -199,15 +203,17 @@ def _curve(pixels: Array, gamma: float) -> Callable[[Array], Array]:
     return curve(np.arange(most + 1)).take if has_few_levels else curve
 
 
-def _blurred(levels: Array, hidden: Array | None, rows: slice, sigma: float) -> Array:
-    """In some rows, the weighted mean of the pixels in view, and 0 at hidden ones."""
+def _blurred(levels: Array, hidden: Array | None, inner: Tile, sigma: float) -> Array:
+    """In a part, the weighted mean of the pixels in view, and 0 at the hidden ones."""
 
-    def blur(values: Array) -> Array:
-        return gaussian_filter1d(gaussian_filter1d(values, sigma, 0)[rows], sigma, 1)
+    def blur(values: Array, part: Tile) -> Array:
+        down = gaussian_filter1d(values, sigma, 0)[part[0]]
+        return gaussian_filter1d(down, sigma, 1)[:, part[1]]
 
-    sums = blur(levels)
+    sums = blur(levels, inner)
     if hidden is None:
         return sums
-    # With nothing hidden nearby, all the weights are one number.
-    weights = blur(1.0 - hidden) if hidden.any() else blur(np.ones((len(hidden), 1)))
-    return np.divide(sums, weights, out=np.zeros_like(sums), where=~hidden[rows])
+    if not hidden.any():  # All the weights are then one number, which is nearly 1.
+        return sums / blur(np.ones((1, 1)), np.s_[:, :])
+    weights = blur(1.0 - hidden, inner)
+    return np.divide(sums, weights, out=np.zeros_like(sums), where=~hidden[inner])
