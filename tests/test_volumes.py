@@ -134,6 +134,10 @@ def test_a_time_window_waits_for_no_later_frame():
     frames = iter(VIDEO)
     next(lbpbook.descriptor("vlbp").over_time(frames, 10))
     assert len(list(frames)) == len(VIDEO) - 10
+    frames = iter(VIDEO)
+    windows = lbpbook.descriptor("vlbp").over_time(frames, 10, 7)
+    next(windows), next(windows)
+    assert len(list(frames)) == len(VIDEO) - 17
     with pytest.raises(ValueError, match="5 frames, too few"):
         list(lbpbook.descriptor("vlbp").over_time(VIDEO[:5], 10))
 

@@ -1,7 +1,7 @@
 """Count the patterns of frames that come one at a time, holding only a few."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -17,6 +17,9 @@ from .results import Result
 
 # A stream is counted in stretches of about this many voxels.
 _STRETCH = 2**22
+
+#: Whether a stretch must end once so many frames of patterns have come.
+Ends = Callable[[int], bool]
 
 
 class Stream:
@@ -51,19 +54,22 @@ class Stream:
 
     def describe_windows(self, window: int, step: int) -> Iterator[Array]:
         """The features of ``window`` frames, from every ``step``-th frame on."""
-        held: deque[Array] = deque()
-        length = window - self.overlap
+        held: deque[tuple[int, Array]] = deque()
+        length, done = window - self.overlap, 0
         total: Any = 0
-        for number, counts in enumerate(self._each_frame(fresh=1)):
-            held.append(_compact(counts))
+        # A stretch ends wherever a window starts or ends.
+        for layout in self._layouts(lambda done: done % step in (0, length % step)):
+            counts = self._count(layout)
+            done += layout.size[0] - self.overlap
+            held.append((done, _compact(counts)))
             total = total + counts
-            if len(held) > length:
-                total -= held.popleft().astype(np.int64)
-            if len(held) == length and (number + 1 - length) % step == 0:
+            while held[0][0] <= done - length:
+                total -= held.popleft()[1].astype(np.int64)
+            if done >= length and (done - length) % step == 0:
                 yield self.job.result(np.array(total), self.last, False, 1).values
-        if len(held) < length:
+        if done < length:
             raise ValueError(
-                f"The video has {len(held) + self.overlap} frames, too few for one "
+                f"The video has {done + self.overlap} frames, too few for one "
                 f"window of {window}."
             )
 
@@ -77,9 +83,9 @@ class Stream:
         sums = [sum(frames[start:end], zero) for start, end in pairwise(edges)]
         return np.concatenate(sums, axis=-4)
 
-    def _each_frame(self, fresh: int | None = None) -> Iterator[Array]:
+    def _each_frame(self) -> Iterator[Array]:
         """The counts of the patterns centred in each frame that has any."""
-        for layout in self._layouts(fresh):
+        for layout in self._layouts():
             size = (self.overlap + 1, *layout.size[1:])
             for t in range(layout.size[0] - self.overlap):
                 cut = partial(_frames_of, start=t, length=size[0])
@@ -90,9 +96,9 @@ class Stream:
         self.has_mask |= has_mask
         return counts
 
-    def _layouts(self, fresh: int | None = None) -> Iterator[Layout]:
+    def _layouts(self, ends: Ends = lambda _: False) -> Iterator[Layout]:
         operator, start = self.job.operator, 0
-        for stretch in _stretches(self.frames, self.overlap, fresh):
+        for stretch in _stretches(self.frames, self.overlap, ends):
             axis = 1 if stretch.ndim == 4 else None
             self._check_overlays(start + len(stretch), ended=False)
             mask, regions = (
@@ -138,24 +144,22 @@ def check_frame(frame: Any, number: int, first: Any) -> None:
         )
 
 
-def _stretches(
-    frames: Iterable[Array], overlap: int, fresh: int | None
-) -> Iterator[Array]:
-    """Runs of frames in one reused buffer, ``overlap`` old and ``fresh`` new."""
+def _stretches(frames: Iterable[Array], overlap: int, ends: Ends) -> Iterator[Array]:
+    """Runs of frames in one reused buffer, of which ``overlap`` are old."""
     buffer: Any = None
     filled = number = 0
     for number, frame in enumerate(frames):
         if buffer is None:
-            fresh = fresh or max(min(_STRETCH // max(frame.size, 1), 64), overlap, 2)
+            fresh = max(min(_STRETCH // max(frame.size, 1), 64), overlap, 2)
             buffer = np.empty((overlap + fresh, *frame.shape), frame.dtype)
         check_frame(frame, number, buffer[0])
         if hasattr(frame, "mask") and not hasattr(buffer, "mask"):
             buffer = np.ma.MaskedArray(buffer, False)
         buffer[filled] = frame
         filled += 1
-        if filled == len(buffer):
-            yield buffer
-            buffer[:overlap] = buffer[filled - overlap :]
+        if filled == len(buffer) or (filled > overlap and ends(number + 1 - overlap)):
+            yield buffer[:filled]
+            buffer[:overlap] = buffer[filled - overlap : filled]
             filled = overlap
     if buffer is None:
         raise ValueError("video has no frames.")
