@@ -42,6 +42,7 @@ SUITES = {
     "volumes": volumes.volumes,
     "features": features.features,
     "command": interfaces.command,
+    "start-up": interfaces.start_up,
     "dask": interfaces.dask,
     "table1": table1.table1,
     "scaling": scaling.scaling,

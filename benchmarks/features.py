@@ -124,6 +124,11 @@ def _descriptor(name: str, given: Input) -> Row:
         "labels": partial(found.labels, stack, workers=1),
         "map": partial(found.map, stack, 32, 32, workers=1),
     }
+    if ndim == 3:
+        ways["frames"] = lambda: [run(iter(clip)) for clip in stack]
+        ways["over_time"] = lambda: [
+            [*found.over_time(c, 10, 5, workers=1)] for c in stack
+        ]
     table = given.folder.with_suffix(".npz")
     files = {
         "paths": partial(run, given.paths),

@@ -13,7 +13,7 @@ from PIL import Image
 import lbpbook
 
 from .samples import busy_clip, photograph, tiles
-from .timing import costs
+from .timing import best_time, costs, duration
 
 _DECODE = """
 import pathlib, sys, numpy, PIL.Image
@@ -41,6 +41,25 @@ def command() -> Iterator[str]:
                 yield costs(
                     case, partial(run, "--workers", workers), "decoding", decode
                 )
+
+
+def start_up() -> Iterator[str]:
+    """each subcommand in a new process, with next to nothing to do"""
+    with TemporaryDirectory() as folder:
+        for k, tile in enumerate(tiles(4, 64)):
+            Path(folder, f"{k % 2}").mkdir(exist_ok=True)
+            Image.fromarray(tile).save(Path(folder, f"{k % 2}", f"{k}.png"))
+        model, picture = Path(folder, ".model.npz"), Path(folder, ".demo.png")
+        for words in (
+            ["features", folder, "-o", "-"],
+            ["train", folder, "-o", model],
+            ["predict", model, folder],
+            ["demo", "-o", picture],
+            ["datasets"],
+            ["reproduce", "--help"],
+        ):
+            time = best_time(partial(python, "-m", "lbpbook", *words))
+            yield f"{words[0]:44} {duration(time)}"
 
 
 def _compute(function: Callable, lazy: da.Array) -> object:

@@ -2,11 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import dask.array as da
+import tifffile
 from numpy.typing import NDArray
+from PIL import Image
 
 import lbpbook
+from lbpbook.estimators import DefectDetector, TextureClassifier
 
 from .samples import busy_clip, photograph, superpixels, tiles
 from .timing import Call, costs
@@ -58,8 +63,31 @@ def _windows(size: int) -> Call:
     return lambda: list(top.over_time(clip, 25, workers=1))
 
 
+def _files(folder: str, size: int) -> Call:
+    paths = [Path(folder, f"{k}.png") for k in range(300 * size)]
+    for path, tile in zip(paths, tiles(len(paths)), strict=True):
+        Image.fromarray(tile).save(path)
+    return partial(lbpbook.lbp_hf, paths, workers=1)
+
+
+def _pages(folder: str, size: int) -> Call:
+    tifffile.imwrite(path := Path(folder, f"{size}.tif"), tiles(200 * size, 128))
+    return partial(lbpbook.lbp_hf, path, workers=1)
+
+
+def _classifier(size: int) -> Call:
+    model = TextureClassifier(workers=1).fit(tiles(20, 64), range(20))
+    return partial(model.predict, tiles(10 * size, 64))
+
+
+def _detector(size: int) -> Call:
+    model = DefectDetector(workers=1).fit([photograph(256)])
+    return partial(model.predict, [_small(size)])
+
+
 def scaling() -> Iterator[str]:
     """ten times the input, on one thread"""
+    folder = TemporaryDirectory()
     paths = {
         "image": _path("lbp_hf", _image),
         "float image": _path("lbp_hf", lambda size: _image(size) / 255),
@@ -83,11 +111,14 @@ def scaling() -> Iterator[str]:
         "LTP": _method("ltp", "__call__", _image),
         "LPQ": _method("lpq", "__call__", _small),
         "map of CLBP": _method("clbp", "map", _small, 31, 8),
-        "lighting chain": lambda size: partial(
-            lbpbook.normalize_lighting, _small(size)
-        ),
+        "lighting chain": _path("normalize_lighting", _small),
+        "files": partial(_files, folder.name),
+        "pages": partial(_pages, folder.name),
+        "TextureClassifier": _classifier,
+        "DefectDetector": _detector,
         "nearest_neighbor": _distances,
         "Dask": _dask,
     }
-    for name, path in paths.items():
-        yield costs(name, path(10), "a tenth", path(1))
+    with folder:
+        for name, path in paths.items():
+            yield costs(name, path(10), "a tenth", path(1))
