@@ -167,18 +167,23 @@ class _Task:
         if self.runner.clips:
             return iter([self._clip(source) for source in self.sources])
         spool = SpooledTemporaryFile(_ENOUGH * 4, dir=self.runner.folder)  # noqa: SIM115
+        last: list[Any] = []
         for batch in _batches((page, _size(page)) for page in self._pages()):
+            pickle.dump(last, spool, pickle.HIGHEST_PROTOCOL)
             # An image with too little left unmasked is an error only when it is alone.
             has_mask = any(hasattr(image, "mask") for image in batch)
+            last = []
             for some in [[image] for image in batch] if has_mask else [batch]:
-                outcomes = together_or_singly(self._describe, some, _REFUSALS)
-                pickle.dump(outcomes, spool, pickle.HIGHEST_PROTOCOL)
-        return self._replay(spool)
+                last += together_or_singly(self._describe, some, _REFUSALS)
+        pickle.dump(None, spool)
+        return self._replay(spool, last)
 
-    def _replay(self, spool: Any) -> Iterator[Row]:
+    def _replay(self, spool: Any, last: list[Any]) -> Iterator[Row]:
+        """The last batch, which is usually the only one, has stayed in memory."""
         with spool:
             spool.seek(0)
-            outcomes = chain.from_iterable(iter(lambda: pickle.load(spool), None))
+            earlier = chain.from_iterable(iter(lambda: pickle.load(spool), None))
+            outcomes = chain(earlier, last)
             for place, source in enumerate(self.sources):
                 count = self.counts[place]
                 for page, outcome in enumerate(islice(outcomes, count), 1):

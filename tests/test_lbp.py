@@ -127,3 +127,15 @@ def test_grid_across_tiles_and_threads(shape, grid):
 def test_more_than_2_to_the_32_pixels_in_a_bin():
     image = np.broadcast_to(np.zeros(70_002, np.uint8), (70_002, 70_002))
     assert lbp_histogram(image, normalize=False)[57] == 70_000**2 > 2**32
+
+
+@pytest.mark.parametrize("P, R", [(8, 1), ((8, 16), (1, 2))])
+def test_one_small_masked_image_is_as_in_a_stack(P, R):
+    image = np.random.default_rng(0).random((20, 30))
+    mask = np.hypot(*np.indices(image.shape)) > 9
+    image[~mask] = np.nan
+    stacked = lbp_hf(image[None], P, R, mask=mask)
+    assert np.array_equal(lbp_hf(image, P, R, mask=mask), stacked[0])
+    assert np.array_equal(lbp_hf([image], P, R, mask=mask), stacked)
+    with pytest.raises(ValueError, match="mask is empty"):
+        lbp_hf(image, P, R, mask=mask & np.eye(20, 30, dtype=bool))

@@ -12,7 +12,7 @@ from dask.task_spec import Task
 from .._engine.boxes import Span
 from .._engine.counting import Blocks, count_blocks, count_regions
 from .._engine.histograms import Histograms, counted_in, finish
-from .._engine.inputs import Array, region_numbers
+from .._engine.inputs import Array, region_numbers, union
 from .._engine.layout import Layout
 from .._engine.levels import find_levels
 from .._engine.results import Result
@@ -83,7 +83,7 @@ def _add_regions(
     if regions is not None and prod(regions.numblocks[:-3]) > 1:
         # Every item gets a row for each region of any item.
         found = [graph.add("numbers", _numbers_of, few) for few in totals.values()]
-        numbers = graph.add("numbers", _union, graph.reduce(_union, found, 1))
+        numbers = graph.add("numbers", union, graph.reduce(union, found, 1))
     for stack, few in totals.items():
         of_regions = partial(_of_regions, job, tiling.workers, stack)
         graph.add_chunk(stack.result_index((0,)), of_regions, few, numbers)
@@ -138,8 +138,4 @@ def _of_regions(
 
 
 def _numbers_of(parts: list[Rows]) -> Array:
-    return _union([part.numbers for part in parts if part.numbers is not None])
-
-
-def _union(numbers: list[Array]) -> Array:
-    return np.unique(np.concatenate(numbers))
+    return union([part.numbers for part in parts if part.numbers is not None])

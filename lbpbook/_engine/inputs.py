@@ -127,5 +127,11 @@ def region_numbers(regions: Array) -> Array:
         regions = regions[regions.any(axis=(-2, -1))]
     # Sorting only the starts of the runs is far quicker than sorting every pixel.
     starts = regions[..., 1:][regions[..., 1:] != regions[..., :-1]]
-    numbers = whole_numbers(np.union1d(regions[..., 0], starts))
+    numbers = whole_numbers(union([regions[..., 0].ravel(), starts]))
     return numbers[numbers != 0]
+
+
+def union(arrays: list[Any]) -> Array:
+    """Their distinct values, ascending. ``numpy.unique`` hashes, which is slower."""
+    values = np.sort(np.concatenate(arrays))
+    return np.concatenate([values[:1], values[1:][values[1:] != values[:-1]]])

@@ -91,6 +91,8 @@ def describe_list(
         if size > limit:
             describe(batch, workers)
 
+    if len(batches) == 1:
+        return results[0]
     if len({values.shape[1:] for values, _ in results.values()}) > 1:
         raise ValueError(MIXED_SHAPES)
     counted = any_counted([each.counted for each in results.values()])

@@ -7,7 +7,7 @@ import numpy as np
 
 import lbpbook_ext
 
-from .inputs import Array
+from .inputs import Array, union
 
 
 class Rows(NamedTuple):
@@ -26,7 +26,7 @@ def merge(parts: list[Rows], numbers: Array | None = None) -> Rows:
     """
     first, count = parts[0], max(part.items.stop for part in parts)
     if numbers is None and first.numbers is not None:
-        numbers = np.unique(np.concatenate([part.numbers for part in parts]))
+        numbers = union([part.numbers for part in parts])
     shape = (count, 1 if numbers is None else len(numbers), *first.values.shape[2:])
     total = np.zeros(shape, first.values.dtype)
     for part in parts:
