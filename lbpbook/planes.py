@@ -19,9 +19,11 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lbpbook_ext._median_network import MAX_SIZE
+
 from ._engine import filters
 from ._engine.inputs import Array
-from ._engine.median import MAX_SIZE, median_filter
+from ._engine.median import median_filter
 from ._engine.parameters import is_sequence, per_axis, whole_number
 from ._engine.planes import Plane
 

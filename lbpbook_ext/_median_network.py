@@ -5,15 +5,17 @@ of a window is sorted once. Windows that overlap then share the merging of their
 rows, and values that can no longer be a median are dropped along the way.
 """
 
+from collections import defaultdict
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+MAX_SIZE = 63
 UNUSED = -1
 # Steps are reordered within stretches of this length. Longer ones need more slots.
-_STRETCH = 512
+_STRETCH = 256
 
 
 class Network(NamedTuple):
@@ -22,8 +24,12 @@ class Network(NamedTuple):
     The pixels come first, row by row: ``rows + size - 1`` rows of ``size``.
     """
 
-    #: Rows of (first, second, minimum, maximum); one of the last two may be UNUSED.
-    #: A step never writes to a pixel's slot, or to one that it reads.
+    #: Rows of three slots to read and three to write, of which some may be UNUSED. A
+    #: step never writes to a pixel's slot, or to one that it reads.
+    #:
+    #: - ``(a, b, -, min, max, -)`` compares two values, and may drop one result.
+    #: - ``(a, b, c, min, max, other)`` compares the smaller of a and b with c.
+    #: - ``(a, b, c, min, max, -)`` compares their larger with c, and may drop the max.
     steps: NDArray[np.intc]
     #: The slot in which each window's median ends up.
     medians: NDArray[np.intc]
@@ -84,34 +90,66 @@ def median_network(size: int, rows: int) -> Network:
         return upper + medians(windows[half:], common, kept, rank)
 
     results = medians(range(rows), range(0), [], size * size // 2)
-    return _assign_slots(_schedule(comparisons, pixels, results), pixels, results)
+    steps = _chain(_prune(comparisons, pixels, results))
+    return _assign_slots(_schedule(steps), pixels, results)
 
 
 class _Step(NamedTuple):
-    read: tuple[int, int]
-    made: tuple[int, int]
+    read: tuple[int, int, int]
+    made: tuple[int, int, int]
 
 
-def _schedule(
+def _prune(
     comparisons: list[tuple[int, int]], pixels: int, results: list[int]
 ) -> list[_Step]:
-    """Drop what no result needs, and part each step from those that it waits for."""
+    """Drop what no result needs."""
     needed, steps = set(results), []
     for index in reversed(range(len(comparisons))):
-        made = (pixels + 2 * index, pixels + 2 * index + 1)
-        if needed.intersection(made):
+        first = pixels + 2 * index
+        low, high = (v if v in needed else UNUSED for v in (first, first + 1))
+        if low != UNUSED or high != UNUSED:
             needed.update(comparisons[index])
-            steps.append(_Step(comparisons[index], made))
-    steps.reverse()
+            steps.append(_Step((*comparisons[index], UNUSED), (low, high, UNUSED)))
+    return steps[::-1]
 
+
+def _chain(steps: list[_Step]) -> list[_Step]:
+    """Join a step to the one reader of its result. Stores are most of the work."""
+    readers: dict[int, list[int]] = defaultdict(list)
+    for index, step in enumerate(steps):
+        for value in step.read:
+            readers[value].append(index)
+    chained = dict(enumerate(steps))
+    for index, step in enumerate(steps):
+        low, high, _ = step.made
+        passed, other = (high, UNUSED) if low == UNUSED else (low, high)
+        if chained[index] != step or high == UNUSED or len(readers[passed]) != 1:
+            continue
+        (later,) = readers[passed]
+        (first, second, third), (minimum, maximum, _) = chained[later]
+        if third != UNUSED or minimum == UNUSED:
+            continue
+        # The step moves to its reader's place, so nothing may need it before then.
+        if other == UNUSED or (
+            maximum != UNUSED and later < min(readers[other] or [0])
+        ):
+            read = (*step.read[:2], second if first == passed else first)
+            chained[later] = _Step(read, (minimum, maximum, other))
+            del chained[index]
+    return list(chained.values())
+
+
+def _schedule(steps: list[_Step]) -> list[_Step]:
+    """Part each step from those that it waits for."""
     ranks = {}
     for index, step in enumerate(steps):
         if index % _STRETCH == 0:
             depths: dict[int, int] = {}
         depth = 1 + max(depths.get(value, 0) for value in step.read)
-        depths.update(dict.fromkeys(step.made, depth))
+        depths.update({value: depth for value in step.made if value != UNUSED})
         # Steps of one kind follow each other, which the processor predicts.
-        ranks[step] = (index // _STRETCH, depth, [v in needed for v in step.made])
+        kind = [value == UNUSED for value in step.read + step.made]
+        ranks[step] = (index // _STRETCH, depth, kind)
     return sorted(steps, key=ranks.__getitem__)
 
 
@@ -129,12 +167,12 @@ def _assign_slots(schedule: list[_Step], pixels: int, results: list[int]) -> Net
     medians = [claim(value) for value in results]
     steps = []
     for step in reversed(schedule):
-        read = [claim(value) for value in step.read]
+        read = [UNUSED if value == UNUSED else claim(value) for value in step.read]
         written = [slot_of.pop(value, UNUSED) for value in step.made]
         free += (slot for slot in written if slot != UNUSED)
         steps.append(read + written)
     return Network(
-        np.array(steps[::-1], np.intc).reshape(-1, 4),
+        np.array(steps[::-1], np.intc).reshape(-1, 6),
         np.array(medians, np.intc),
         len(slot_of) + len(free),
     )

@@ -1,6 +1,5 @@
 import numpy as np
 
 TILE_ROWS: int
-MAX_SIZE: int
 
 def median_filter(images: np.ndarray, size: int, out: np.ndarray) -> None: ...

@@ -22,7 +22,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from lbpbook_ext._median_network import UNUSED, median_network
+from lbpbook_ext._median_network import MAX_SIZE, UNUSED, median_network
 
 cdef extern from *:
     """
@@ -48,8 +48,14 @@ ctypedef fused Pixel:
 cdef enum:
     CACHE_LINE = 64
 
+# The slots that a step may do without.
+cdef enum:
+    THIRD = 1
+    LOW = 2
+    HIGH = 4
+    OTHER = 8
+
 TILE_ROWS = 32
-MAX_SIZE = 63
 
 cdef struct Tile:
     # A network whose slots are given as byte offsets into `memory`.
@@ -110,7 +116,7 @@ def median_filter(const Pixel[:, :, :] images, int size, Pixel[:, :, :] out):
 
 cdef inline size_t tile_columns(size_t itemsize) noexcept nogil:
     """Enough to hide the cost of looking up a comparison, and to be vectorised."""
-    return max(<size_t>32, 128 // itemsize)
+    return min(<size_t>128, max(<size_t>32, 256 // itemsize))
 
 
 @lru_cache(maxsize=32)
@@ -161,35 +167,43 @@ cdef void filter_tiles(
 cdef void run_network(
     Pixel kind, char *memory, const int *step, Py_ssize_t count
 ) noexcept nogil:
-    cdef char *first
-    cdef char *second
-    cdef int minimum, maximum
+    cdef char *a
+    cdef char *b
+    cdef char *c
+    cdef char *low
+    cdef char *high
     for _ in range(count):
-        first, second = memory + step[0], memory + step[1]
-        minimum, maximum = step[2], step[3]
-        if maximum < 0:
-            compare(kind, first, second, memory + minimum, NULL, True, False)
-        elif minimum < 0:
-            compare(kind, first, second, NULL, memory + maximum, False, True)
+        a, b, c = memory + step[0], memory + step[1], memory + step[2]
+        low, high = memory + step[3], memory + step[4]
+        if step[5] >= 0:
+            compare(kind, a, b, c, low, high, memory + step[5], THIRD | LOW | HIGH | OTHER)
+        elif step[2] >= 0 and step[4] >= 0:
+            compare(kind, a, b, c, low, high, NULL, THIRD | LOW | HIGH)
+        elif step[2] >= 0:
+            compare(kind, a, b, c, low, NULL, NULL, THIRD | LOW)
+        elif step[4] < 0:
+            compare(kind, a, b, NULL, low, NULL, NULL, LOW)
+        elif step[3] < 0:
+            compare(kind, a, b, NULL, NULL, high, NULL, HIGH)
         else:
-            compare(kind, first, second, memory + minimum, memory + maximum, True, True)
-        step += 4
+            compare(kind, a, b, NULL, low, high, NULL, LOW | HIGH)
+        step += 6
 
 
 cdef inline void compare(
-    Pixel kind,
-    Slot first,
-    Slot second,
-    Slot minimum,
-    Slot maximum,
-    bint wants_minimum,
-    bint wants_maximum,
+    Pixel kind, Slot first, Slot second, Slot third, Slot low, Slot high, Slot other,
+    int used,
 ) noexcept nogil:
     cdef size_t x
-    cdef Pixel a, b
+    cdef Pixel a, b, smaller, larger
     for x in range(tile_columns(sizeof(Pixel))):
         a, b = (<Pixel *>first)[x], (<Pixel *>second)[x]
-        if wants_minimum:
-            (<Pixel *>minimum)[x] = a if a < b else b
-        if wants_maximum:
-            (<Pixel *>maximum)[x] = a if a > b else b
+        if used & THIRD:
+            smaller, larger = a if a < b else b, a if a > b else b
+            a, b = smaller if used & OTHER else larger, (<Pixel *>third)[x]
+            if used & OTHER:
+                (<Pixel *>other)[x] = larger
+        if used & LOW:
+            (<Pixel *>low)[x] = a if a < b else b
+        if used & HIGH:
+            (<Pixel *>high)[x] = a if a > b else b

@@ -6,8 +6,6 @@ import lbpbook_ext
 
 from .inputs import Array
 
-MAX_SIZE = 63
-
 
 def median_filter(pixels: Array, size: int) -> Array:
     """The median of each window that fits in ``(n, h, w)`` pixels, for an odd size."""
