@@ -2,7 +2,8 @@
 
 Each kernel module is compiled once per instruction set. ``lbpbook_ext.patterns`` and
 its siblings are the builds for the set in use, which is the widest that the processor
-runs unless the environment variable ``LBPBOOK_SIMD`` names another (``portable``).
+runs unless the environment variable ``LBPBOOK_SIMD`` names another: ``portable`` or
+``avx2``.
 """
 
 import os

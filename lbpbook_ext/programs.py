@@ -116,14 +116,16 @@ class Code(NamedTuple):
     #: up to 12 samples: 2 as for ``"sign"``, 0 as for ``"below"``, and otherwise 1.
     #: ``"variance"`` has no bits, and stands alone.
     kind: Kind
+    #: Where to read, as offsets from the pattern's centre.
     samples: Sequence[Point]
     #: One for all the samples, or one each. With none, the reference is zero.
     references: Sequence[Point] = (pixel(),)
     #: After the rotations: ``"raw"``, the code itself; ``"classes"``, its rank among
-    #: the codes that they leave; a numbering of uniform patterns; a table with the
-    #: label of each code; or, for up to 32 bits, some :class:`Energy` digits, the first
-    #: highest.
+    #: the codes that they leave; ``"u2"``, ``"riu2"`` or ``"riunu2"``, the numberings
+    #: of uniform patterns; a table with the label of each code; or, for up to 32 bits,
+    #: some :class:`Energy` digits, the first highest.
     pattern: Pattern | Sequence[int] | Sequence[Energy] = "raw"
+    #: Each turns the code before it is labelled, so that a turn of the image is lost.
     rotations: Sequence[Rotation] = ()
     #: For ``"sign"``, ``"below"`` and ``"ternary"``, in the image's own units.
     threshold: float = 0

@@ -51,7 +51,7 @@ def normalize_lighting(
     ----------
     image : (..., H, W) array_like, path, or list of those
         Amounts of light, in any unit and of any real type. Each picture is treated by
-        itself, and mirrored at its edges.
+        itself, and mirrored at its edges. A Dask array is loaded whole.
     gamma : float
         The exponent of the curve. Only with 1 may pixels be negative.
     sigma : (float, float)

@@ -50,7 +50,7 @@ def texture_pyramid(
     ----------
     image : array_like of shape (H, W) or (H, W, 3), or path
         Grey or RGB, of any size. A fourth channel is ignored, and masked pixels are
-        left out.
+        left out. A Dask array is loaded whole.
     levels : iterable of int, optional
         From -8 to 32. A negative level magnifies the middle of the picture. No level
         is smaller than 20 × 20, so the last rows of a small picture are equal.

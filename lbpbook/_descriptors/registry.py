@@ -48,7 +48,7 @@ _BUILT_IN = {
 
 
 def descriptor(name: str | Descriptor, /, **parameters: Any) -> Descriptor:
-    """Give a built-in descriptor by its name on the command line.
+    """Give a built-in descriptor by name.
 
     Parameters
     ----------
@@ -59,8 +59,8 @@ def descriptor(name: str | Descriptor, /, **parameters: Any) -> Descriptor:
 
         ============================  ==============================================
         ``"lbp-hf"``                  :func:`lbp_hf`
-        ``"u2"``, ``"riu2"``,         The methods of :func:`lbp_histogram`
-        ``"ror"``, ``"raw"``
+        ``"u2"``, ``"riu2"``          :func:`lbp_histogram` with that method
+        ``"ror"``, ``"raw"``          The same
         ``"clbp"``, ``"clbp-hf"``     :func:`clbp_histogram`, :func:`clbp_hf`
         ``"mrelbp"``                  :func:`mrelbp_histogram`
         ``"texture"``                 :func:`texture_descriptor`

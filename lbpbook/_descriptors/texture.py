@@ -37,7 +37,7 @@ def texture_descriptor(
     channel_axis: int | None = None,
     workers: int | None = None,
 ) -> np.ndarray:
-    """Describe a texture by our most accurate rotation-invariant features.
+    """Describe a texture by our most accurate single rotation-invariant vector.
 
     Nothing is learned and there is nothing to set. Compare the vectors by χ². The
     design was chosen on problem 000 of Outex_TC_00012 and on KTH-TIPS. Under heavy

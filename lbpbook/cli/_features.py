@@ -54,7 +54,7 @@ if TYPE_CHECKING:
     multiple=True,
     callback=numbers(click.INT),
     metavar="N[,N...]",
-    help="Samples on the circle at each scale.  [default: 8; 4 for vlbp, vlbp-hf]",
+    help="Samples on the circle at each scale.  [default: mostly 8]",
 )
 @click.option(
     "-R",
@@ -63,12 +63,12 @@ if TYPE_CHECKING:
     multiple=True,
     callback=numbers(click.FLOAT),
     metavar="R[,R...]",
-    help="The radius at each scale; for lbp-top, one or RT,RY,RX.  [default: 1]",
+    help="The radius at each scale; for lbp-top, one or RT,RY,RX.  [default: mostly 1]",
 )
 @click.option(
     "-L", "--lag", "L", type=int, help="Frame step of vlbp, vlbp-hf.  [default: 1]"
 )
-@click.option("--method", help="Bins of vlbp and lbp-top.  [default: riunu2 and u2]")
+@click.option("--method", help="The bins, such as u2 or riu2, where there is a choice.")
 @click.option("--rotation", help="Rotation of vlbp.  [default: synchronous]")
 @click.option(
     "--set",

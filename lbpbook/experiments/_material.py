@@ -90,7 +90,10 @@ def material(
     )
     data = check_data(default_materials() if data is None else data)
     if data.groups is None:
-        raise ValueError("data.groups must say which images of a class train together.")
+        raise ValueError(
+            "data.groups must say which images of a class train together. load_folder "
+            "finds them in folders like wool/sample_a/1.png; without any, use k_fold."
+        )
     plan = Draws(data, data.groups, draws, seed)
     if rows is None:
         cells = _lbp_cells(plan, floor, progress, workers)

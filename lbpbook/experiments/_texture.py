@@ -92,7 +92,10 @@ def texture(
     )
     data = check_data(load_outex() if data is None else data)
     if data.train is None or data.train.all() or not data.train.any():
-        raise ValueError("data.train must mark some images, not all, as training.")
+        raise ValueError(
+            "data.train must mark some images, not all, as training. For a set with no "
+            "split of its own, use k_fold or n_per_class."
+        )
     train, test = np.flatnonzero(data.train), np.flatnonzero(~data.train)
     notes = [f"{len(train)} images train and {len(test)} are tested."]
 
