@@ -25,10 +25,11 @@ sys.path.append(str(ROOT / "chapters/_tools"))
 # By module and file: the functions whose loops over x must be vectorised.
 HOT = {
     "patterns": {
-        "tiles.pxi": "narrow_row byte_row fixed_row all_below bracket_floats",
+        "tiles.pxi": "narrow_row byte_row fixed_row single_row widen_singles all_below "
+        "bracket_floats",
         "disguises.pxi": "reveal_row",
-        "narrow.pxi": "narrow_pass pixel_thresholds pixel_magnitudes narrow_levels "
-        "narrow_magnitude_sum",
+        "narrow.pxi": "narrow_pass pixel_thresholds narrow_levels",
+        "sizes.pxi": "signed_pass pixel_sizes",
         "direct.pxi": "compare_pixels compare_bytes byte_word",
         "samples.pxi": "allowance_pass blend_pass add_rows",
         "differences.pxi": "pixel_distances bilinear_distances add_moments",

@@ -98,7 +98,7 @@ def lay_out(codes: Sequence[Compared]) -> Layout:
 
     orders = [_order(code) for code in bits]
     rows = list(range(len(cells)))
-    if len(codes) == 1 and codes[0][0] in ("sign", "below") and _used_once(bits[0]):
+    if len(codes) == 1 and codes[0][0] != "mean" and _used_once(bits[0]):
         # A few rows serve in turn, and so stay in the cache.
         rows = [0] * len(cells)
         for turn, k in enumerate(orders[0]):

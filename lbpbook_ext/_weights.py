@@ -18,10 +18,11 @@ from ._reals import BITS, ONE, Real, rational
 # These mirror the constants in program.pxi, which gives the reasons.
 NARROW_RANGE = 255
 FINE_SCALE = 15 << 16
-FINE_ERROR = 384
-NARROW_ERROR = Fraction(1, 2**48)
+MOST_DENOMINATOR = 2**14
 DIGITS = 144
 
+# The most that three weights, each rounded by a half, add to a fine sum.
+FINE_ERROR = 384
 ZERO = rational(0)
 
 
@@ -65,9 +66,11 @@ class Comparison(NamedTuple):
     #: given ``slopes``, if the taps sum to zero with these weights.
     slopes: list[int] | None
     ties_up_to: float
-    #: The whole sum: per tap, its weight's integer part and then hexadecimal digits.
-    #: A last row has the fraction of the constant term, and ``constant`` the rest.
+    #: The whole sum: its pixels, and their weights in float64.
     taps: list[Offset]
+    weights: list[float]
+    #: Per tap, its weight's integer part and then hexadecimal digits. A last row has
+    #: the fraction of the constant term, and ``constant`` the rest.
     digits: bytes
     constant: int
     #: What the weights add up to: 0, or ±1 without a reference.
@@ -119,6 +122,7 @@ def comparison(
         slopes=slopes,
         ties_up_to=ties_up_to,
         taps=list(terms),
+        weights=[*map(float, terms.values())],
         digits=b"".join(map(_digits, [*terms.values(), Real(fraction)])),
         # No sum of pixels comes near a larger one.
         constant=max(-(2**56), min(constant, 2**56)),
@@ -195,8 +199,9 @@ def _tie_test(
     line: Line | None, n_references: int, threshold: Real, error: Fraction
 ) -> tuple[list[int] | None, float]:
     """Where the irrational part vanishes, a sum is zero or at least 1 / denominator."""
-    steps = 1 / (4 * max(error, NARROW_ERROR))
-    if line is not None:
+    # A code is filtered with the error of its worst comparison.
+    steps = 1 / (4 * max(error, Fraction(1, 2**48)))
+    if line is not None and line.denominator <= MOST_DENOMINATOR:
         limit = min(steps // line.denominator, 2**53 // (line.reach(2) + 1))
         if limit >= 2**32:
             return line.slopes, float(limit)

@@ -16,7 +16,16 @@ import operator
 from numpy import asarray, ndarray
 
 cdef extern from *:
-    # Compiler hints: what is written through these is reached in no other way.
+    """
+    #ifdef _MSC_VER
+    #define LBP_NOT_INLINED __declspec(noinline)
+    #else
+    #define LBP_NOT_INLINED __attribute__((noinline))
+    #endif
+    """
+    # A compiler hint: a loop with many pointers needs all the registers to itself.
+    ctypedef void void_apart "LBP_NOT_INLINED void"
+    # More hints: what is written through these is reached in no other way.
     ctypedef int8_t* int8_out "int8_t* __restrict"
     ctypedef uint8_t* uint8_out "uint8_t* __restrict"
     ctypedef int16_t* int16_out "int16_t* __restrict"

@@ -5,60 +5,57 @@ cdef inline Target target_of(uint16_t* words, Py_ssize_t stride, int k) noexcept
     return Target(words + k // WORD * stride, 1 << k % WORD)
 
 
-cdef void narrow_words(const Run* run, const Code* code, bint signs) noexcept nogil:
-    """All the bits of a "sign" or "magnitude" code; given ``signs``, those of d."""
+cdef void narrow_words(const Run* run, const Code* code) noexcept nogil:
+    """All the bits of a "sign" or "magnitude" code."""
     cdef const Tile* tile = run.tile
     cdef Scratch* scratch = run.scratch
     cdef Py_ssize_t start = run.start, n = run.n, stride = scratch.stride
-    cdef double level = 0 if signs else narrow_level(run.levels[1])
+    cdef double level = narrow_level(run.levels[1]) if code.kind == MAGNITUDE else 0
     cdef int k, n_words = (code.bits + WORD - 1) // WORD
     cdef bint any_mirror = False
     cdef const Comparison* c
     cdef Target own, mirrored
     cdef Threshold asked
+    cdef uint16_t* certainties = scratch.certainties
     for k in range(n_words):
-        own = target_of(scratch.words, stride, k * WORD)
-        memset(own.word, 0, n * sizeof(uint16_t))
-        if code.kind == SIGN:
-            direct_signs(
-                run, code.comparisons + k * WORD, min(code.bits - k * WORD, <int>WORD),
-                own.word,
-            )
+        memset(scratch.words + k * stride, 0, n * sizeof(uint16_t))
+        direct_bits(run, code, k * WORD, level, scratch.words + k * stride)
     for k in range(code.bits):
         c = code.comparisons + k
         own = mirrored = target_of(scratch.words, stride, k)
-        if not signs and (c.direct or level == 0):
-            pixel_magnitudes(narrow_taps(tile, c, start, False), level, own.bit, own.word, n)
-        elif c.sample.size == 1 and not c.direct:
+        if c.direct:
+            continue
+        if c.sample.size == 1 or code.kind == MAGNITUDE and level == 0:
+            # Every size reaches a level of 0, as every difference does the least threshold.
             pixel_thresholds(
                 tile.narrow + start + at(tile, c.high.taps[0]),
-                tile.narrow + start + at(tile, c.low.taps[0]), narrow_threshold(c),
-                own.bit, own.word, n,
+                tile.narrow + start + at(tile, c.low.taps[0]),
+                narrow_threshold(c) if code.kind == SIGN else -NARROW_RANGE, own.bit,
+                own.word, n,
             )
-        if c.sample.size == 1 or not signs and level == 0:
             continue
         if c.mirror != NULL and c.sample.gap < 0:
             continue
         if c.mirror != NULL:
             any_mirror = True
             mirrored = target_of(scratch.mirror_words, stride, c.mirror - code.comparisons)
-        if not signs:
+        if code.kind == MAGNITUDE:
             narrow_bits(
-                magnitude_of(level), tile, c, start, level, own, mirrored, scratch.doubts, n
+                magnitude_of(level), tile, c, start, level, own, mirrored, certainties, n
             )
         elif c.below or c.threshold != 0:
             asked = threshold_of(c)
             if c.is_proven:
                 narrow_bits(
                     ProvenThreshold(asked.coarse, asked.fine, asked.negative), tile, c,
-                    start, 0, own, mirrored, scratch.doubts, n,
+                    start, 0, own, mirrored, certainties, n,
                 )
             else:
-                narrow_bits(asked, tile, c, start, 0, own, mirrored, scratch.doubts, n)
+                narrow_bits(asked, tile, c, start, 0, own, mirrored, certainties, n)
         elif c.is_proven and c.least_sum > tile.blur:
-            narrow_bits(ProvenSign(0), tile, c, start, 0, own, mirrored, scratch.doubts, n)
+            narrow_bits(ProvenSign(0), tile, c, start, 0, own, mirrored, certainties, n)
         else:
-            narrow_bits(LikelySign(0), tile, c, start, 0, own, mirrored, scratch.doubts, n)
+            narrow_bits(LikelySign(0), tile, c, start, 0, own, mirrored, certainties, n)
     for k in range(n_words if any_mirror else 0):
         move_bits(scratch.mirror_words + k * stride, scratch.words + k * stride, n)
 
@@ -77,7 +74,7 @@ cdef void code_words(const Run* run, const Code* code) noexcept nogil:
     cdef int k
     if tile.form > NARROW and code.kind == LEVEL:
         wide_levels(run, code)
-    elif tile.form == WIDE:
+    elif tile.form >= SINGLE:
         wide_words(<double>0, run, code)
     elif tile.form == FIXED:
         wide_words(<int32_t>0, run, code)
@@ -93,7 +90,7 @@ cdef void code_words(const Run* run, const Code* code) noexcept nogil:
             ceil(run.levels[0]) - tile.least, words, run.n,
         )
     else:
-        narrow_words(run, code, code.kind == SIGN)
+        narrow_words(run, code)
 
 
 cdef void joint_labels(const Run* run, const Plan* plan, lane* labels) noexcept nogil:

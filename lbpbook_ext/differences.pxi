@@ -1,16 +1,20 @@
 # Samples measured from a pixel, in float64, so that flat ground gives exactly zero.
 
 
+cdef inline void put(double* row, Py_ssize_t x, double difference, bint adds) noexcept nogil:
+    row[x] = row[x] + fabs(difference) if adds else fabs(difference)
+
+
 cdef void pixel_distances(
-    const double* pixels, const double* centre, double_out row, Py_ssize_t n
+    const double* pixels, const double* centre, bint adds, double_out row, Py_ssize_t n
 ) noexcept nogil:
     cdef Py_ssize_t x
     for x in range(n):
-        row[x] = fabs(pixels[x] - centre[x])
+        put(row, x, pixels[x] - centre[x], adds)
 
 
-cdef void bilinear_distances(
-    const Run* run, const Cell* cell, const double* centre, Py_ssize_t gap,
+cdef void_apart bilinear_distances(
+    const Run* run, const Cell* cell, const double* centre, Py_ssize_t gap, bint adds,
     double_out row, double_out twin_row,
 ) noexcept nogil:
     """The sums of narrow.pxi. The twin's row starts ``gap`` early."""
@@ -19,18 +23,18 @@ cdef void bilinear_distances(
     cdef const double* below = tap_row(run, cell, 2)
     cdef const double* far = tap_row(run, cell, 3)
     cdef double w0 = cell.weights[1], w1 = cell.weights[3], w2 = cell.weights[2] + w1
-    cdef double shared
+    cdef double shared, own, mirrored
     cdef Py_ssize_t x
     for x in range(-((gap + 7) // 8 * 8), run.n):
         shared = w0 * (beside[x] - near[x]) + w1 * (far[x] - below[x])
-        row[x] = fabs((near[x] - centre[x]) + (w2 * (below[x] - near[x]) + shared))
-        twin_row[x] = fabs(
-            (beside[x] - centre[x + gap]) + (w2 * (far[x] - beside[x]) - shared)
-        )
+        own = (near[x] - centre[x]) + (w2 * (below[x] - near[x]) + shared)
+        mirrored = (beside[x] - centre[x + gap]) + (w2 * (far[x] - beside[x]) - shared)
+        put(row, x, own, adds)
+        put(twin_row, x, mirrored, adds)
 
 
 cdef void trilinear_distances(
-    const Run* run, const Cell* cell, const double* centre, double_out row
+    const Run* run, const Cell* cell, const double* centre, bint adds, double_out row
 ) noexcept nogil:
     cdef const double* pixels[8]
     cdef double w[8]
@@ -41,13 +45,16 @@ cdef void trilinear_distances(
     for x in range(run.n):
         for k in range(8):
             v[k] = pixels[k][x] - centre[x]
-        row[x] = fabs(blend(Trilinear(0), &w[0], &v[0], 0))
+        put(row, x, blend(Trilinear(0), &w[0], &v[0], 0), adds)
 
 
 cdef int next_distances(
-    const Run* run, const Code* code, int turn, int end, const double** rows
+    const Run* run, const Code* code, int turn, int end, bint adds, const double** rows
 ) noexcept nogil:
-    """Find |sample - reference| for up to GROUP bits from ``order[turn]`` on; count them."""
+    """Find |sample - reference| for up to GROUP bits from ``order[turn]`` on; count them.
+
+    Each gets a row or, given ``adds``, they are added to the first two rows of work.
+    """
     cdef const Comparison* c
     cdef const double* centre
     cdef double* row
@@ -56,19 +63,20 @@ cdef int next_distances(
     while k < count:
         c = code.comparisons + code.order[turn + k]
         centre = tap_row(run, c.reference, 0)
-        rows[k] = row = spare_row(run, WORK + k)
+        rows[k] = row = spare_row(run, WORK if adds else WORK + k)
         if c.sample.size == 1:
-            pixel_distances(tap_row(run, c.sample, 0), centre, row, run.n)
+            pixel_distances(tap_row(run, c.sample, 0), centre, adds, row, run.n)
         elif c.sample.size == 8:
-            trilinear_distances(run, c.sample, centre, row)
+            trilinear_distances(run, c.sample, centre, adds, row)
         elif k + 1 < count and c.mirror == code.comparisons + code.order[turn + k + 1]:
-            behind, twin_row = c.sample.gap < 0, spare_row(run, WORK + k + 1)
+            behind = c.sample.gap < 0
             c = c.mirror if behind else c
-            bilinear_distances(run, c.sample, centre, c.sample.gap, row, twin_row)
+            twin_row = row + run.scratch.stride + (c.sample.gap if adds else 0)
+            bilinear_distances(run, c.sample, centre, c.sample.gap, adds, row, twin_row)
             rows[k + behind], rows[k + 1 - behind] = row, twin_row - c.sample.gap
             k += 1
         else:
-            bilinear_distances(run, c.sample, centre, 0, row, spare_row(run, DISCARDED))
+            bilinear_distances(run, c.sample, centre, 0, adds, row, spare_row(run, DISCARDED))
         k += 1
     for k in range(count, GROUP):
         rows[k] = spare_row(run, ZEROS)

@@ -1,50 +1,62 @@
 # Compare samples that lie on pixels. There is nothing to round, so nothing to doubt.
 
+# Up to four samples that lie on pixels and have one centre. The rest are the centre.
+cdef struct Pixels:
+    const int16_t* centre
+    const int16_t* samples[GROUP]
+    uint16_t bits[GROUP]
+
+
+cdef bint next_pixels(
+    const Run* run, const Code* code, int* bit, int end, Pixels* found
+) noexcept nogil:
+    """Gather them from ``bit`` on, and move that past them; false if there are none."""
+    cdef const int16_t* plane = run.tile.narrow + run.start
+    cdef const Comparison* c
+    cdef int count = 0, k
+    while bit[0] < end and count < GROUP:
+        c = code.comparisons + bit[0]
+        if c.direct:
+            if count and found.centre != plane + at(run.tile, c.low.taps[0]):
+                break
+            found.centre = plane + at(run.tile, c.low.taps[0])
+            found.samples[count] = plane + at(run.tile, c.high.taps[0])
+            found.bits[count] = 1 << bit[0] % WORD
+            count += 1
+        bit[0] += 1
+    for k in range(count, GROUP if count else 0):
+        found.samples[k], found.bits[k] = found.centre, 0
+    return count > 0
+
 
 cdef void compare_pixels(
-    const int16_t* centre, const int16_t** samples, const int* bits, uint16_out word,
-    Py_ssize_t n,
+    Pixels p, bint by_size, int16_t least, uint16_out word, Py_ssize_t n
 ) noexcept nogil:
-    """Four samples that lie on pixels, in one pass."""
-    cdef const int16_t* a = samples[0]
-    cdef const int16_t* b = samples[1]
-    cdef const int16_t* c = samples[2]
-    cdef const int16_t* d = samples[3]
-    cdef uint16_t bit_a = bits[0], bit_b = bits[1], bit_c = bits[2], bit_d = bits[3]
-    cdef uint16_t all_bits = bit_a | bit_b | bit_c | bit_d
-    cdef Py_ssize_t x
+    """Set the bits of those that reach the centre or, by size, differ by ``least``."""
+    cdef uint16_t all_bits = p.bits[0] | p.bits[1] | p.bits[2] | p.bits[3], short_of
+    cdef int16_t sample, centre
+    cdef Py_ssize_t x, k
     for x in range(n):
-        word[x] |= all_bits ^ (
-            bit_a & ones_if(a[x] < centre[x]) | bit_b & ones_if(b[x] < centre[x])
-            | bit_c & ones_if(c[x] < centre[x]) | bit_d & ones_if(d[x] < centre[x])
-        )
+        short_of, centre = 0, p.centre[x]
+        for k in range(GROUP):
+            sample = p.samples[k][x]
+            short_of |= p.bits[k] & ones_if(
+                size_of(sample - centre) < least if by_size else sample < centre
+            )
+        word[x] |= all_bits ^ short_of
 
 
-cdef void direct_signs(
-    const Run* run, const Comparison* comparisons, int count, uint16_t* word
+cdef void direct_bits(
+    const Run* run, const Code* code, int bit, double level, uint16_t* word
 ) noexcept nogil:
-    cdef const int16_t* plane = run.tile.narrow + run.start
-    cdef const int16_t* samples[4]
-    cdef const int16_t* centre
-    cdef int bits[4]
-    cdef int k = 0, found
-    while k < count:
-        found = 0
-        centre = NULL
-        while k < count and found < 4:
-            if comparisons[k].direct:
-                if found and centre != plane + at(run.tile, comparisons[k].low.taps[0]):
-                    break
-                centre = plane + at(run.tile, comparisons[k].low.taps[0])
-                samples[found] = plane + at(run.tile, comparisons[k].high.taps[0])
-                bits[found] = 1 << k
-                found += 1
-            k += 1
-        if found:
-            while found < 4:
-                samples[found], bits[found] = centre, 0
-                found += 1
-            compare_pixels(centre, samples, bits, word, run.n)
+    """Those of a word that starts at ``bit``."""
+    cdef int end = min(bit + WORD, code.bits)
+    cdef Pixels pixels
+    while next_pixels(run, code, &bit, end, &pixels):
+        if code.kind == MAGNITUDE:
+            compare_pixels(pixels, True, <int16_t>(UNIT * ceil(level)), word, run.n)
+        else:
+            compare_pixels(pixels, False, 0, word, run.n)
 
 
 cdef void compare_bytes(
@@ -69,7 +81,7 @@ cdef void byte_word(
     cdef const int8_t* centre = plane + at(run.tile, comparisons.low.taps[0])
     cdef const int8_t* samples[WORD]
     cdef Py_ssize_t x, k, n = run.n
-    cdef uint8_t* low = <uint8_t*>run.scratch.doubts
+    cdef uint8_t* low = <uint8_t*>run.scratch.certainties
     cdef uint8_t* high = low + n if count > 8 else low
     cdef uint16_t used = (1 << count) - 1
     for k in range(WORD):

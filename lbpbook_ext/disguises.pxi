@@ -3,6 +3,8 @@
 # The labels must be those of the wide form. Ties are ties in both, and sums far from zero
 # have one sign in both. The few others get a second look, by the rule for floats.
 
+from cython cimport floating
+
 # Grey level n is stored as n * gain + n * rest, rounded to the pixels' type.
 cdef struct Disguise:
     double gain, rest
@@ -24,21 +26,30 @@ cdef Disguise disguise(const Tile* tile, int k) noexcept nogil:
 
 
 cdef bint reveal_row(
-    const double* values, Disguise worn, bint is_float32, int16_out narrow, Py_ssize_t n
+    const floating* values, double middle, Disguise worn, bint is_float32, int16_out narrow,
+    Py_ssize_t n,
 ) noexcept nogil:
     """False unless every value is exactly a grey level in this disguise."""
-    cdef double inverse = 1 / worn.gain, rounder = ROUNDER, rounded, stored
+    cdef double inverse = 1 / worn.gain, rounder = ROUNDER, value, rounded, stored
     cdef uint64_t grey, any_grey = 0, any_other = 0
     cdef Py_ssize_t x
     for x in range(n):
-        rounded = values[x] * inverse + rounder
+        value = values[x] + middle if floating is float else values[x]
+        rounded = value * inverse + rounder
         stored = (rounded - rounder) * worn.gain + (rounded - rounder) * worn.rest
         stored = <float>stored if is_float32 else stored
         grey = fields_of(rounded) ^ fields_of(rounder)
         any_grey |= grey
-        any_other |= fields_of(stored) ^ fields_of(values[x])
+        any_other |= fields_of(stored) ^ fields_of(value)
         narrow[x] = <int16_t>(<uint16_t>grey * UNIT)
     return any_grey <= NARROW_RANGE and not any_other
+
+
+cdef inline bint wears(Tile* tile, Disguise worn, Py_ssize_t start) noexcept nogil:
+    cdef int16_t* to = tile.narrow + start
+    if tile.form == SINGLE:
+        return reveal_row(tile.singles + start, tile.least, worn, False, to, tile.shape.x)
+    return reveal_row(tile.values + start, 0, worn, tile.is_float32, to, tile.shape.x)
 
 
 cdef bint reveal(Tile* tile) noexcept nogil:
@@ -51,9 +62,7 @@ cdef bint reveal(Tile* tile) noexcept nogil:
         # The row that ruled out one disguise is likely to rule out the next.
         for row in range(suspect, suspect + rows):
             start = row_start(tile, row % rows)
-            if start >= 0 and not reveal_row(
-                tile.values + start, worn, tile.is_float32, tile.narrow + start, tile.shape.x
-            ):
+            if start >= 0 and not wears(tile, worn, start):
                 suspect = row % rows
                 break
         else:

@@ -66,9 +66,12 @@ cdef inline void copy_elements(
     const Source* source, char* to, const char* start, Py_ssize_t n
 ) noexcept nogil:
     cdef Py_ssize_t step = source.strides[3], size = source.size
-    # A size that the compiler can see turns each memcpy into one move.
+    # A size that the compiler can see turns each memcpy into one move, and a step that
+    # it can see, as between RGB pixels, lets it use vectors.
     if step == size and not source.swapped:
         memcpy(to, start, n * size)
+    elif size == 1 and step == 3:
+        copy_sized(to, start, 3, n, 1, False)
     elif size == 1:
         copy_sized(to, start, step, n, 1, False)
     elif size == 2:

@@ -63,9 +63,13 @@ cdef void rotate_to_smallest(
             codes[x] = min(codes[x], code)
 
 
-cdef inline lane count_ones(lane code) noexcept nogil:
+cdef inline lane ones_by_nibble(lane code) noexcept nogil:
     code -= <lane>(code >> 1) & <lane>0x55555555U
-    code = (code & <lane>0x33333333U) + (<lane>(code >> 2) & <lane>0x33333333U)
+    return (code & <lane>0x33333333U) + (<lane>(code >> 2) & <lane>0x33333333U)
+
+
+cdef inline lane count_ones(lane code) noexcept nogil:
+    code = ones_by_nibble(code)
     code = <lane>(code + (code >> 4)) & <lane>0x0F0F0F0FU
     # With the usual multiplication here, gcc would use its scalar instruction instead.
     code += code >> 8
@@ -75,20 +79,16 @@ cdef inline lane count_ones(lane code) noexcept nogil:
 
 
 cdef inline lane place_of(lane bit) noexcept nogil:
-    """The place of a single bit. Vector units cannot scan, but they convert to float."""
+    """The place of a single bit, and 0 for none. Vector units cannot scan for it."""
     cdef float value
     cdef uint32_t fields
     if lane is uint16_t:
-        return count_ones(<lane>(bit - 1))
+        # The ones below it, modulo 16.
+        return <lane>(ones_by_nibble(<lane>(bit - 1)) * 0x1111) >> 12
     else:
-        value = <float><int32_t>bit
+        value = <float><int32_t>(bit | 1)
         memcpy(&fields, &value, 4)
         return ((fields << 1) >> 24) - 127
-
-
-cdef inline lane wrap(lane difference, lane P) noexcept nogil:
-    """Modulo P, of a difference between -P and P."""
-    return min(difference, <lane>(difference + P))
 
 
 cdef inline lane all_if(lane _, bint condition) noexcept nogil:
@@ -96,35 +96,27 @@ cdef inline lane all_if(lane _, bint condition) noexcept nogil:
 
 
 cdef inline lane run_label(
-    Pattern pattern, lane P, lane ones, lane start, lane runs, lane others
+    Pattern pattern, lane P, lane ones, lane before, lane others
 ) noexcept nogil:
-    """Label a code by its run of ones. ``runs`` is 0 for none, ``others`` for no more."""
-    cdef lane last = P * (P - 1) + 2, label = ones
+    """Label a code by the place ``before`` its run of ones; ``others`` is 0 for no more."""
+    cdef lane all_ones = P * (P - 1) + 1, label = <lane>(ones * P) - before
     if pattern == RIUNU2:
         return ones + (<lane>(P - 1) & all_if(P, others != 0))
     if pattern == RIU2:
-        last = P + 1
-    else:
-        label = <lane>(ones * P) + <lane>(1 - P) + wrap(<lane>-start, P)
-        label = label if runs != 0 else <lane>(last - 1) & all_if(P, ones != 0)
-    return min(<lane>(label | all_if(P, others != 0)), last)
-
-
-cdef inline lane previous_bits(lane code, lane carry, lane used) noexcept nogil:
-    return <lane>(code << 1 | carry) & used
+        return ones if others == 0 else <lane>(P + 1)
+    return min(label, all_ones) if others == 0 else <lane>(all_ones + 1)
 
 
 cdef inline void label_short_runs(
     Pattern pattern, lane P, lane* codes, Py_ssize_t n
 ) noexcept nogil:
-    cdef lane used = <uint32_t>-1 >> (32 - P), top = <uint32_t>1 << (P - 1), code, starts
+    cdef lane used = <uint32_t>-1 >> (32 - P), top = <uint32_t>1 << (P - 1), code, befores
     cdef Py_ssize_t x
     for x in range(n):
         code = codes[x]
-        starts = code & ~previous_bits(code, <lane>(code >= top), used)
+        befores = (code >> 1 | <lane>(code * top)) & used & ~code
         codes[x] = run_label(
-            pattern, P, count_ones(code), place_of(starts), starts,
-            <lane>(starts & (starts - 1)),
+            pattern, P, count_ones(code), place_of(befores), <lane>(befores & (befores - 1))
         )
 
 
@@ -134,37 +126,37 @@ cdef void label_long_runs(
 ) noexcept nogil:
     """The same for more than 32 bits, going through them 32 at a time."""
     cdef uint32_t* ones = spare
-    cdef uint32_t* start = spare + stride
+    cdef uint32_t* before = spare + stride
     cdef uint32_t* runs = spare + 2 * stride
-    cdef int first, width, top
+    cdef int first, width
     cdef Py_ssize_t x
     memset(spare, 0, 3 * stride * sizeof(uint32_t))
     for first in range(0, P, 32):
-        width, top = min(P - first, 32), (first + P - 1) % P
+        width = min(P - first, 32)
         join_words(
             words + first // WORD * stride,
             words + (first // WORD + 1) * stride if width > WORD else NULL, labels, n,
         )
         find_runs(
-            labels, words + top // WORD * stride, top % WORD, first, width, ones, start,
-            runs, n,
+            labels, words + (first + width) % P // WORD * stride, first, width, ones,
+            before, runs, n,
         )
     for x in range(n):
-        labels[x] = run_label[uint32_t](pattern, P, ones[x], start[x], runs[x], runs[x] >> 1)
+        labels[x] = run_label[uint32_t](pattern, P, ones[x], before[x], runs[x] >> 1)
 
 
 cdef inline void find_runs(
-    const uint32_t* codes, const uint16_t* last, int top, int first, int width,
-    uint32_out ones, uint32_out start, uint32_out runs, Py_ssize_t n,
+    const uint32_t* codes, const uint16_t* following, int first, int width,
+    uint32_out ones, uint32_out before, uint32_out runs, Py_ssize_t n,
 ) noexcept nogil:
-    cdef uint32_t used = <uint32_t>-1 >> (32 - width), code, carry, starts
+    cdef uint32_t code, befores
     cdef Py_ssize_t x
     for x in range(n):
-        code, carry = codes[x], <uint32_t>last[x] >> top & 1
-        starts = code & ~previous_bits(code, carry, used)
+        code = codes[x]
+        befores = (code >> 1 | <uint32_t>(following[x] & 1) << (width - 1)) & ~code
         ones[x] += count_ones(code)
-        start[x] += (place_of(starts) + first) & all_if(code, starts != 0)
-        runs[x] += <uint32_t>(starts != 0) + <uint32_t>(starts & (starts - 1) != 0)
+        before[x] += (place_of(befores) + first) & all_if(code, befores != 0)
+        runs[x] += <uint32_t>(befores != 0) + <uint32_t>(befores & (befores - 1) != 0)
 
 
 cdef void label_digits(int P, lane* codes, lane* original, Py_ssize_t n) noexcept nogil:

@@ -66,7 +66,7 @@ cdef class Measuring(Sweep):
             elif code.kind == LEVEL:
                 self.centre = code.comparisons.sample.taps[0]
         # The program's other codes are not run here, so they rule nothing out.
-        self.small_form, self.may_use_singles = NARROW, False
+        self.small_form, self.first_look = NARROW, NEVER
         for k in range(self.magnitude.bits if self.magnitude != NULL else 0):
             if self.magnitude.comparisons[k].sample.size == 8:
                 self.small_form = WIDE
@@ -94,7 +94,7 @@ cdef class Measuring(Sweep):
         cdef int32_t count = 0
         if everywhere and rows == self.marked_rows and width == self.marked_width:
             return
-        memset(counted, 0, self.run.n * sizeof(uint16_t))
+        memset(counted, 0, (self.run.n + MAX_GAP) * sizeof(uint16_t))
         for y in range(rows):
             for x in range(y * pitch, y * pitch + width):
                 counted[x] = everywhere or owners[x] != 0
@@ -115,18 +115,11 @@ cdef class Measuring(Sweep):
         accumulate(sums, PATTERN_COUNT, count)
         accumulate(sums, PIXEL_SUM, total // UNIT + count * tile.least)
         accumulate(sums, PIXEL_SIZE_SUM, count * tile.magnitude)
-        if self.magnitude == NULL:
-            return
-        cdef double magnitudes = 0
-        cdef int k
-        narrow_words(&self.run, self.magnitude, True)
-        for k in range(self.magnitude.bits):
-            magnitudes += narrow_magnitude_sum(
-                tile, self.magnitude.comparisons + k, self.run.start,
-                self.scratch.words + k // WORD * self.scratch.stride, 1 << k % WORD,
-                counted, n,
+        if self.magnitude != NULL:
+            accumulate(
+                sums, MAGNITUDE_SUM,
+                narrow_sizes(&self.run, self.magnitude, counted) / self.magnitude.bits,
             )
-        accumulate(sums, MAGNITUDE_SUM, magnitudes / self.magnitude.bits)
 
     cdef void measure_wide(
         self, char* regions, Py_ssize_t rows, Py_ssize_t width
@@ -134,18 +127,20 @@ cdef class Measuring(Sweep):
         cdef const Tile* tile = &self.tile
         cdef const double* pixels = tile.values + self.run.start + at(tile, self.centre)
         cdef const uint32_t* owners = self.scratch.owners
-        cdef double* magnitudes = spare_row(&self.run, REFERENCE)
+        cdef double* magnitudes = spare_row(&self.run, WORK)
+        cdef double* mirrored = spare_row(&self.run, WORK + 1)
         cdef const double* distances[GROUP]
         cdef int turn = 0, bits = self.magnitude.bits if self.magnitude != NULL else 0
-        cdef bint afresh
+        if bits:
+            memset(magnitudes, 0, self.run.n * sizeof(double))
+            memset(mirrored, 0, self.run.n * sizeof(double))
         while turn < bits:
-            afresh = turn == 0
-            turn += next_distances(&self.run, self.magnitude, turn, bits, distances)
-            add_rows(&distances[0], <double>1, afresh, magnitudes, self.run.n)
+            turn += next_distances(&self.run, self.magnitude, turn, bits, True, distances)
 
         cdef Py_ssize_t x, y, first, end
         cdef Py_ssize_t step = self.out.strides[1] if self.n_regions > 1 else 0
         cdef double* sums
+        cdef double total
         for y in range(rows):
             x, end = y * tile.pitch, y * tile.pitch + width
             while x < end:
@@ -160,6 +155,6 @@ cdef class Measuring(Sweep):
                 accumulate(sums, PIXEL_SUM, sum_of(pixels + first, x - first, False))
                 accumulate(sums, PIXEL_SIZE_SUM, sum_of(pixels + first, x - first, True))
                 if bits:
-                    accumulate(
-                        sums, MAGNITUDE_SUM, sum_of(magnitudes + first, x - first, False) / bits
-                    )
+                    total = sum_of(magnitudes + first, x - first, False)
+                    total += sum_of(mirrored + first, x - first, False)
+                    accumulate(sums, MAGNITUDE_SUM, total / bits)

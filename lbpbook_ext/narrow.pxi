@@ -17,6 +17,9 @@ from libc.math cimport ceil, floor
 # Under this mean difference, `coarse` cannot tell which side of the centre matters.
 cdef double LEAST_NARROW_MAGNITUDE = 0.125
 
+cdef enum:
+    SURE = 8
+
 cdef struct NarrowTaps:
     const int16_t* centre
     const int16_t* near
@@ -27,6 +30,12 @@ cdef struct NarrowTaps:
 
 cdef struct Sums:
     int16_t coarse, fine
+
+# What is found at one cell: its edges, the rise of its upper corners from their centres,
+# and the sums of both its samples.
+cdef struct Reading:
+    int16_t top, bottom, left, right, rise, mirrored_rise
+    Sums own, mirrored
 
 # Where a pass puts the bit of a sample.
 cdef struct Target:
@@ -92,11 +101,12 @@ cdef inline int16_t size_of(int16_t value) noexcept nogil:
 
 cdef inline Sums against(question asked, int16_t coarse, int16_t fine) noexcept nogil:
     """From the sums of d to those whose sign is the answer, such as |d| - level."""
-    cdef int16_t negative = coarse >> 15
+    cdef int16_t negative
     if question is Magnitude:
-        # Negated so that `coarse` still errs upwards.
-        coarse = max(coarse, <int16_t>(3 - coarse)) - asked.coarse
-        fine = (fine ^ negative) - negative - asked.fine
+        # Less 2, `coarse` errs alike on both sides, so flipping its bits negates it.
+        coarse -= 2
+        negative = coarse >> 15
+        coarse, fine = (coarse ^ negative) - asked.coarse, (fine ^ negative) - asked.fine
     elif question is Threshold or question is ProvenThreshold:
         coarse = (coarse ^ asked.negative) + (4 & asked.negative)
         # Clipped, or the difference might overflow.
@@ -106,63 +116,72 @@ cdef inline Sums against(question asked, int16_t coarse, int16_t fine) noexcept 
     return Sums(coarse, fine)
 
 
+cdef inline Reading read_cell(
+    question asked, NarrowTaps taps, int16_t near, int16_t beside, int16_t below,
+    int16_t far, int16_t centre, int16_t mirrored_centre,
+) noexcept nogil:
+    """The caller loads the pixels, or gcc forgets that its output cannot overlap them."""
+    cdef int16_t coarse, fine
+    cdef Reading r
+    r.top, r.bottom, r.left, r.right = beside - near, far - below, below - near, far - beside
+    r.rise, r.mirrored_rise = near - centre, beside - mirrored_centre
+    coarse = high_half(r.top, taps.coarse0) + high_half(r.bottom, taps.coarse1)
+    fine = low_half(r.top, taps.fine0) + low_half(r.bottom, taps.fine1)
+    r.own = against(
+        asked, r.rise - coarse - high_half(r.left, taps.coarse2),
+        low_half(r.left, taps.fine2) + fine,
+    )
+    # The two shared products now round down, which the 2 makes up for.
+    r.mirrored = against(
+        asked, r.mirrored_rise + coarse + 2 - high_half(r.right, taps.coarse2),
+        low_half(r.right, taps.fine2) - fine,
+    )
+    return r
+
+
 cdef inline int16_t ones_if_negative(Sums sums) noexcept nogil:
     # The top three bits of `fine` are 0 just above zero and 7 just below.
     return ones_if(<int16_t>(<uint16_t>sums.fine >> 13) > sums.coarse)
 
 
-cdef inline int16_t top_bit_if_close(Sums sums, int16_t error) noexcept nogil:
-    cdef int16_t within = size_of(sums.fine) - error
-    return within & <int16_t>(sums.coarse - 8) & ~sums.coarse
+cdef inline uint16_t clearance(Sums sums) noexcept nogil:
+    """Under SURE when both hands are near zero."""
+    return <uint16_t>size_of(sums.fine) >> (DOUBT_BITS - 3) | <uint16_t>sums.coarse
 
 
-cdef bint narrow_pass(
+cdef inline uint16_t certainty(question _, company __, Reading r) noexcept nogil:
+    """Under SURE if a sample of the cell is in doubt."""
+    cdef uint16_t least = clearance(r.own)
+    if company is Mirrored:
+        least = min(least, clearance(r.mirrored))
+    if question is LikelySign or question is Threshold:
+        # Over four equal pixels, both sums are exact.
+        least |= ones_if(r.top | r.bottom | r.left == 0)
+    return least
+
+
+cdef void_apart narrow_pass(
     question asked, company mirror, NarrowTaps taps, uint16_t bit, uint16_out word,
-    uint16_out mirror_word, uint16_out doubts, Py_ssize_t first, Py_ssize_t n,
+    uint16_out mirror_word, uint16_out certainties, Py_ssize_t first, Py_ssize_t n,
+    uint16_t* least_certainty,
 ) noexcept nogil:
-    """Set the bits; say whether there are doubts, which get their top bit set."""
-    cdef int16_t near, beside, below, far, top, bottom, left, right, coarse, fine
-    cdef int16_t error = FINE_DOUBT
-    cdef uint16_t doubt, any_doubt = 0
-    cdef Py_ssize_t x
-    cdef Sums sums
+    cdef uint16_t least = SURE
+    cdef Py_ssize_t x, gap = 0
+    cdef Reading r
+    if company is Mirrored:
+        gap = mirror.gap
     for x in range(first, n):
-        near, beside, below, far = taps.near[x], taps.beside[x], taps.below[x], taps.far[x]
-        top, bottom, left, right = beside - near, far - below, below - near, far - beside
-        coarse = high_half(top, taps.coarse0) + high_half(bottom, taps.coarse1)
-        fine = low_half(top, taps.fine0) + low_half(bottom, taps.fine1)
-        if question is LikelySign or question is Threshold:
-            # Over four equal pixels, both sums are exact.
-            error = min(<uint16_t>(top | bottom | left), <uint16_t>FINE_DOUBT)
-
-        sums = against(
-            asked, near - taps.centre[x] - coarse - high_half(left, taps.coarse2),
-            low_half(left, taps.fine2) + fine,
+        r = read_cell(
+            asked, taps, taps.near[x], taps.beside[x], taps.below[x], taps.far[x],
+            taps.centre[x], taps.centre[x + gap],
         )
-        word[x] |= bit & ~ones_if_negative(sums)
-        doubt = top_bit_if_close(sums, error)
+        word[x] |= bit & ~ones_if_negative(r.own)
         if company is Mirrored:
-            # The two shared products now round down, which the 2 makes up for.
-            sums = against(
-                asked,
-                beside - taps.centre[x + mirror.gap] + coarse + 2
-                - high_half(right, taps.coarse2),
-                low_half(right, taps.fine2) - fine,
-            )
-            mirror_word[x + mirror.gap] |= mirror.bit & ~ones_if_negative(sums)
-            doubt |= top_bit_if_close(sums, error)
+            mirror_word[x + gap] |= mirror.bit & ~ones_if_negative(r.mirrored)
         if question is not ProvenSign and question is not ProvenThreshold:
-            doubts[x] = doubt
-            any_doubt |= doubt
-    return any_doubt >> 15
-
-
-cdef inline double narrow_difference(
-    const Comparison* c, double rise, double beside, double below, double far
-) noexcept nogil:
-    """d in grey levels, from the other pixels' differences to the near one."""
-    cdef const double* w = &c.sample.weights[0]
-    return (rise + w[3] * far + (w[1] * beside + w[2] * below)) / UNIT
+            certainties[x] = certainty(asked, mirror, r)
+            least = min(least, certainties[x])
+    least_certainty[0] = least
 
 
 cdef void second_look(
@@ -170,64 +189,67 @@ cdef void second_look(
     Target target,
 ) noexcept nogil:
     """Decide one bit again: whether |d| reaches the level or, without one, `c` holds."""
-    cdef NarrowTaps taps = narrow_taps(tile, c, start + x, False)
-    cdef double near = taps.near[0], beside = taps.beside[0] - near
-    cdef double below = taps.below[0] - near, far = taps.far[0] - near
-    cdef double d = narrow_difference(c, near - taps.centre[0], beside, below, far)
-    cdef double excess = (-d if c.below else d) - c.threshold
     cdef bint answer
     if level > 0:
-        answer = fabs(d) >= level
-    elif not tile.is_integer:
-        answer = holds_for_floats(tile, c, start + x)
-    elif fabs(excess) > 2 * NARROW_ERROR * NARROW_RANGE:
-        answer = excess > 0
-    else:
+        answer = fabs(estimate(tile, c, start + x).excess) >= level
+    elif tile.is_integer:
         answer = settle(tile, c, start + x)
+    else:
+        answer = holds_for_floats(tile, c, start + x)
     target.word[x] = target.word[x] & ~target.bit | (target.bit if answer else 0)
 
 
-cdef inline Py_ssize_t next_doubt(
-    const uint16_t* doubts, Py_ssize_t x, Py_ssize_t n
+cdef inline uint16_t least_of(const uint16_t* certainties, Py_ssize_t n) noexcept nogil:
+    cdef uint16_t least = SURE
+    cdef Py_ssize_t x
+    for x in range(n):
+        least = min(least, certainties[x])
+    return least
+
+
+cdef Py_ssize_t next_doubt(
+    const uint16_t* certainties, Py_ssize_t x, Py_ssize_t n
 ) noexcept nogil:
-    """The first doubt from ``x`` on, or ``n``, which is a multiple of 16."""
-    cdef const uint64_t* four
-    while x < n and not doubts[x] >> 15:
+    """The first doubt from ``x`` on, or ``n``."""
+    while x < n and certainties[x] >= SURE:
         x += 1
-        while x & 15 == 0 and x < n:
-            four = <const uint64_t*>(doubts + x)
-            if (four[0] | four[1] | four[2] | four[3]) & 0x8000800080008000ULL:
-                break
+        while x & 15 == 0 and x + 128 <= n and least_of(certainties + x, 128) >= SURE:
+            x += 128
+        while x & 15 == 0 and x < n and least_of(certainties + x, 16) >= SURE:
             x += 16
     return x
 
 
+cdef inline Py_ssize_t lead_in(const Comparison* c) noexcept nogil:
+    """Where a pass starts, so that the mirror image is decided from 0 on."""
+    return -whole_vectors(c.sample.gap) if c.mirror != NULL else 0
+
+
 cdef void narrow_bits(
     question asked, const Tile* tile, const Comparison* c, Py_ssize_t start,
-    double level, Target own, Target mirrored, uint16_t* doubts, Py_ssize_t n,
+    double level, Target own, Target mirrored, uint16_t* certainties, Py_ssize_t n,
 ) noexcept nogil:
     """Decide a sample, and its mirror image if it has one. Rows need a rim of MAX_GAP."""
     cdef NarrowTaps taps = narrow_taps(
         tile, c, start, question is ProvenSign or question is ProvenThreshold
     )
-    cdef Py_ssize_t gap = c.sample.gap if c.mirror != NULL else 0
-    cdef Py_ssize_t first = -((gap + 15) // 16 * 16), x
-    cdef bint any_doubt
+    cdef Py_ssize_t gap = c.sample.gap, first = lead_in(c), x
+    cdef uint16_t least
     if c.mirror == NULL:
-        any_doubt = narrow_pass(
-            asked, Alone(0), taps, own.bit, own.word, NULL, doubts, 0, n
+        narrow_pass(
+            asked, Alone(0), taps, own.bit, own.word, NULL, certainties, 0, n, &least
         )
     else:
-        any_doubt = narrow_pass(
+        narrow_pass(
             asked, Mirrored(gap, mirrored.bit), taps, own.bit, own.word, mirrored.word,
-            doubts, first, n,
+            certainties, first, n, &least,
         )
-    x = next_doubt(doubts, first, n) if any_doubt else n
+    x = next_doubt(certainties, first, n) if least < SURE else n
     while x < n:
         second_look(tile, c, start, x, level, own)
         if c.mirror != NULL:
             second_look(tile, c.mirror, start, x + gap, level, mirrored)
-        x = next_doubt(doubts, x + 1, n)
+        x = next_doubt(certainties, x + 1, n)
 
 
 cdef inline double narrow_level(double level) noexcept nogil:
@@ -237,7 +259,7 @@ cdef inline double narrow_level(double level) noexcept nogil:
 
 cdef inline Magnitude magnitude_of(double level) noexcept nogil:
     return Magnitude(
-        <int16_t>floor(level * UNIT), <int16_t><int64_t>floor(level * FINE_SCALE + 0.5)
+        <int16_t>(floor(level * UNIT) - 2), <int16_t><int64_t>floor(level * FINE_SCALE)
     )
 
 
@@ -265,15 +287,6 @@ cdef void pixel_thresholds(
         word[x] |= bit & ones_if(<int16_t>(high[x] - low[x]) >= least)
 
 
-cdef void pixel_magnitudes(
-    NarrowTaps taps, double level, uint16_t bit, uint16_out word, Py_ssize_t n
-) noexcept nogil:
-    cdef int16_t least = <int16_t>(UNIT * ceil(level))
-    cdef Py_ssize_t x
-    for x in range(n):
-        word[x] |= bit & ones_if(size_of(taps.near[x] - taps.centre[x]) >= least)
-
-
 cdef void narrow_levels(
     const int16_t* pixels, double level, uint16_out word, Py_ssize_t n
 ) noexcept nogil:
@@ -281,27 +294,3 @@ cdef void narrow_levels(
     cdef Py_ssize_t x
     for x in range(n):
         word[x] = pixels[x] >= least
-
-
-cdef double narrow_magnitude_sum(
-    const Tile* tile, const Comparison* c, Py_ssize_t start, const uint16_t* word,
-    uint16_t bit, const int16_t* counted, Py_ssize_t n,
-) noexcept nogil:
-    """Σ|d|, from integer sums of the taps signed by ``bit``: the same in any order."""
-    cdef NarrowTaps taps = narrow_taps(tile, c, start, False)
-    cdef int32_t centre = 0, near = 0, beside = 0, below = 0, far = 0
-    cdef int16_t sign, negative
-    cdef Py_ssize_t x
-    if c.direct:
-        for x in range(n):
-            near += <int32_t>counted[x] * size_of(taps.near[x] - taps.centre[x])
-        return near // UNIT
-    for x in range(n):
-        negative = ones_if(word[x] & bit == 0)
-        sign = (counted[x] ^ negative) - negative
-        centre += <int32_t>sign * taps.centre[x]
-        near += <int32_t>sign * taps.near[x]
-        beside += <int32_t>sign * taps.beside[x]
-        below += <int32_t>sign * taps.below[x]
-        far += <int32_t>sign * taps.far[x]
-    return narrow_difference(c, near - centre, beside - near, below - near, far - near)

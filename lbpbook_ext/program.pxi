@@ -5,14 +5,17 @@ cdef enum:
     # A tile of integers that span at most this is held as 16-bit multiples of UNIT.
     NARROW_RANGE = 255
     UNIT = 127
+    # float32 holds integers that span less than this, and their differences.
+    SINGLE_RANGE = 1 << 24
     # The largest multiple of 2**16 at which a fine sum takes 8 coarse units to wrap round.
     FINE_SCALE = 15 << 16
-    # Three weights, each rounded by a half, times NARROW_RANGE; and one for a level.
-    FINE_ERROR = 384
-    # A second look also goes to sums that the rule for float32 may take for ties.
-    FINE_DOUBT = FINE_ERROR + 64
+    # Fine sums under 2**DOUBT_BITS get a second look. Three weights, each rounded by a
+    # half, err by 384 over NARROW_RANGE; a level and the rule for float32 add under 128.
+    DOUBT_BITS = 9
     # Hexadecimal digits kept of each weight: enough for eight integers of 53 bits.
     DIGITS = 144
+    # The largest denominator of weights that come with `slopes`.
+    MOST_DENOMINATOR = 1 << 14
     # Codes are gathered in words of this many bits; from rows of samples, two at a time.
     WORD = 16
     LONG_WORD = 32
@@ -24,8 +27,9 @@ cdef enum:
     # Passes start that much early, and may begin and end on cache lines.
     RIM = 2 * MAX_GAP
 
-# A bound, with room to spare, on float64's error in a narrow sum, relative to its range.
-cdef double NARROW_ERROR = 2.0 ** -48
+# On which tiles a first look in float32 serves, and pays.
+cdef enum Look:
+    NEVER, ON_SINGLES, ALWAYS
 
 cdef enum Kind:
     SIGN, MEAN, MAGNITUDE, LEVEL, VARIANCE
@@ -45,6 +49,7 @@ cdef struct Cell:
     int size
     Offset taps[8]
     double weights[8]
+    # For a first look: the weights of the near and the far row, and of the far column.
     float singles[8]
     int32_t fixed[8]
     double threshold
@@ -76,6 +81,7 @@ cdef struct Comparison:
     double proven_up_to, ties_up_to
     Py_ssize_t n_taps
     Offset* taps
+    double* weights
     int64_t* slopes
     int8_t* digits
     int64_t constant, balance
@@ -86,10 +92,9 @@ cdef struct Code:
     Comparison* comparisons
     # The bits, in the order that shares the most work.
     int* order
-    # A bound on float64's error in any of its sums, relative to the largest pixel.
-    double error
-    # Whether a first look in float32 serves, and pays.
-    bint has_first_look
+    # Bounds on float64's and float32's error in its sums, relative to the largest pixel.
+    double error, single_error
+    Look first_look
     Labelling labelling
 
 cdef struct Plan:
@@ -109,8 +114,9 @@ cdef struct Plan:
     bint is_scale_free, has_squares
     # What one grey level is in 32-bit arithmetic; 0 if that does not serve.
     int32_t fixed_scale
-    bint has_first_look, has_short_labels
-    bint needs_levels
+    # The most that any code gains from a first look.
+    Look first_look
+    bint has_short_labels, needs_levels
     # Integers must be smaller than this.
     double integer_limit
 
@@ -139,7 +145,9 @@ cdef int read_cells(Plan* plan, samples, centre, dict touched, Arena arena) exce
         for k in range(len(given.cell.taps)):
             cell.taps[k] = read_offset(plan, given.cell.taps[k], centre, touched)
             cell.weights[k] = float(given.cell.weights[k])
-            cell.singles[k] = <float>cell.weights[k]
+        cell.singles[0] = <float>(cell.weights[0] + cell.weights[1])
+        cell.singles[1] = <float>(cell.weights[2] + cell.weights[3])
+        cell.singles[2] = <float>(cell.weights[1] + cell.weights[3])
         for k in range(len(given.fixed)):
             cell.fixed[k] = given.fixed[k]
         plan.has_squares |= cell.size == 4 and cell.taps[0].t == cell.taps[3].t
@@ -179,8 +187,10 @@ cdef int read_comparison(
     c.n_taps, c.constant, c.balance = len(given.taps), given.constant, given.balance
     require(len(digits) == (c.n_taps + 1) * (DIGITS + 1), "Digits are missing.")
     c.taps = <Offset*>arena.take(c.n_taps, sizeof(Offset))
+    c.weights = <double*>arena.take(c.n_taps, sizeof(double))
     for k in range(c.n_taps):
         c.taps[k] = read_offset(plan, given.taps[k], centre, touched)
+        c.weights[k] = given.weights[k]
     if given.slopes is not None:
         c.slopes = <int64_t*>arena.take(c.n_taps, sizeof(int64_t))
         for k in range(c.n_taps):
@@ -199,6 +209,7 @@ cdef int read_code(
     code.comparisons = <Comparison*>arena.take(code.bits, sizeof(Comparison))
     code.order = <int*>arena.take(code.bits, sizeof(int))
     cdef bint against_pixels = code.kind != MEAN, is_trilinear = False, is_plain = True
+    cdef bint is_bare = code.kind != LEVEL and code.kind != VARIANCE
     cdef int interpolated = 0
     cdef Comparison* c
     for k in range(code.bits):
@@ -209,6 +220,7 @@ cdef int read_code(
         code.error = max(code.error, bits[k].comparison.error)
         against_pixels &= c.reference.size == 1
         is_plain &= code.kind == SIGN and c.threshold == 0 and not c.below
+        is_bare &= c.threshold == 0 and c.reference.size in (1, 4) and c.sample.size < 8
         interpolated += c.sample.size > 1
         is_trilinear |= c.sample.size == 8
         c.direct &= code.kind != MEAN
@@ -218,8 +230,14 @@ cdef int read_code(
 
     plan.has_narrow_form &= against_pixels and not is_trilinear and code.kind != VARIANCE
     plan.is_scale_free &= is_plain
-    code.has_first_look = is_plain and against_pixels and not is_trilinear and interpolated > 4
-    plan.has_first_look |= code.has_first_look
+    # As many roundings and six more: three for a sample, and three for a second one, or
+    # for pixels that float32 rounds and their allowance.
+    code.single_error = code.error * 2.0 ** 29 + 6 * 2.0 ** -24
+    if is_bare and is_plain and against_pixels and interpolated > 4:
+        code.first_look = ALWAYS
+    elif is_bare and (code.kind != MEAN or code.bits <= LONG_WORD):
+        code.first_look = ON_SINGLES
+    plan.first_look = max(plan.first_look, code.first_look)
     plan.most_bits = max(plan.most_bits, code.bits)
     if code.kind == VARIANCE:
         require(plan.n_codes == 1, "A variance cannot be joined with other codes.")

@@ -9,7 +9,7 @@ cdef struct Scratch:
     Py_ssize_t stride
     uint16_t* words
     uint16_t* mirror_words
-    uint16_t* doubts
+    uint16_t* certainties
     uint16_t* short_labels
     uint32_t* labels
     uint32_t* digit
@@ -20,11 +20,11 @@ cdef struct Scratch:
     uint32_t* doubtful_bits
     # The region in which each pattern lies whole, or 0.
     uint32_t* owners
-    # Rows of samples, and the cell that each holds.
+    # Rows of samples, the size of their numbers, and the cell that each holds.
     double* rows
-    Py_ssize_t n_rows
+    Py_ssize_t n_rows, itemsize
     const Cell** held
-    # How many more runs go without a first look.
+    # How many runs, from this one on, go without a first look.
     int resting
 
 cdef struct Run:
@@ -35,6 +35,10 @@ cdef struct Run:
     # Two to a region, for "level" and "magnitude" codes; one pair serves if the step is 0.
     const double* levels
     Py_ssize_t level_step
+
+
+cdef inline Py_ssize_t whole_vectors(Py_ssize_t n) noexcept nogil:
+    return (n + 15) // 16 * 16
 
 
 cdef inline double* spare_row(const Run* run, Py_ssize_t which) noexcept nogil:

@@ -92,7 +92,12 @@ cdef inline real sum_of_three(real a, real b, real c) noexcept nogil:
 
 cdef inline real blend(shape _, const real* w, const real* v, int flip) noexcept nogil:
     """The sample or, with ``flip``, its mirror image in the same cell."""
-    if shape is Bilinear:
+    cdef real near, far
+    if real is float:
+        # A first look need not round alike when turned, so the two share most of the work.
+        near, far = w[0] * v[0] + w[1] * v[2], w[0] * v[1] + w[1] * v[3]
+        return far - w[2] * (far - near) if flip else near + w[2] * (far - near)
+    elif shape is Bilinear:
         return (w[0] * v[flip] + w[3] * v[3 ^ flip]) + (
             w[1] * v[1 ^ flip] + w[2] * v[2 ^ flip]
         )
@@ -103,7 +108,7 @@ cdef inline real blend(shape _, const real* w, const real* v, int flip) noexcept
         )
 
 
-cdef void blend_pass(
+cdef void_apart blend_pass(
     shape corners, company twin, rounding rule, const real** taps, const real* weights,
     any_out row, any_out twin_row, Py_ssize_t first, Py_ssize_t end,
 ) noexcept nogil:
@@ -212,6 +217,9 @@ cdef const real* samples_of(
         return <const real*>spare_row(run, ZEROS)
     if cell.size == 1 and not (tile.is_float32 and cell.threshold > 0):
         return plane + at(tile, cell.taps[0])
+    if run.scratch.itemsize != sizeof(real):
+        forget_rows(run.scratch)
+        run.scratch.itemsize = sizeof(real)
     if run.scratch.held[k] != cell:
         if real is double and tile.is_float32:
             interpolate(Allowed(NULL, 1 - 2 * <int>side), run, plane, leader, side)

@@ -55,7 +55,7 @@ cdef class Sweep(Workspace):
 
     cdef void sweep_tile(self, Py_ssize_t item, Offset corner, Offset size) noexcept nogil:
         cdef Py_ssize_t pitch = self.tile.pitch, t, y, rows
-        cdef Py_ssize_t together = max((RUN - size.x) // pitch, 0) + 1
+        cdef Py_ssize_t together = max((self.longest_run - size.x) // pitch, 0) + 1
         if pitch > 2 * size.x and pitch > 64:
             together = 1
         for t in range(size.t):
@@ -66,6 +66,7 @@ cdef class Sweep(Workspace):
                 self.run.n = whole_vectors((rows - 1) * pitch + size.x)
                 if self.tile.form > NARROW:
                     forget_rows(&self.scratch)
+                    self.scratch.resting -= self.scratch.resting > 0
                 if self.tile.regions == NULL or find_owners(&self.run, self.plan):
                     self.visit(item, Offset(corner.t + t, corner.y + y, corner.x), rows, size.x)
                 y += rows
@@ -110,29 +111,38 @@ cdef class Sweep(Workspace):
             span.most = span.least + NARROW_RANGE
         elif tile.is_integer:
             self.load_planes(&self.volume, item, corner, FIND_RANGE, &span)
-        tile.magnitude = min(max(-span.least, span.most), self.plan.integer_limit)
-        tile.form = WIDE
-        if (
-            span.most - span.least <= NARROW_RANGE and tile.magnitude < self.plan.integer_limit
-            and not (tile.values != NULL and is_faint(self.run.levels))
-        ):
-            tile.form = self.small_form
-        tile.least, tile.size = span.least, NARROW_RANGE
-        if tile.form == WIDE:
-            tile.least, tile.size = 0, max(tile.magnitude, span.most - span.least)
+        self.choose_form(span)
         self.load_planes(&self.volume, item, corner, TO_PIXELS, NULL)
-        if tile.form != WIDE:
+        if tile.form < SINGLE:
             return NO_FAULT
 
-        if tile.regions != NULL:
+        if tile.regions != NULL and tile.form == WIDE:
             clear_masked(tile)
         if self.may_reveal and reveal(tile):
             tile.form, tile.size = NARROW, NARROW_RANGE
             return NO_FAULT
         tile.is_bracketed = False
-        if tile.singles != NULL:
-            round_to_singles(tile, floor((span.least + span.most) / 2) if tile.is_integer else 0)
+        if tile.form == WIDE and self.first_look == ALWAYS and tile.singles != NULL:
+            round_to_singles(tile)
         return NO_FAULT if all_usable(tile, self.plan.integer_limit) else BAD_PIXEL
+
+    cdef void choose_form(self, Range span) noexcept nogil:
+        """The narrowest that holds integers of this range. Floats come with none."""
+        cdef Tile* tile = &self.tile
+        cdef double width = span.most - span.least if tile.is_integer else INFINITY
+        tile.magnitude = min(max(-span.least, span.most), self.plan.integer_limit)
+        if tile.magnitude >= self.plan.integer_limit:
+            width = INFINITY
+        tile.form, tile.single_size, tile.singles_are_exact = WIDE, 0, False
+        if width <= NARROW_RANGE and not (tile.values != NULL and is_faint(self.run.levels)):
+            tile.form = self.small_form
+        if tile.form != WIDE:
+            tile.least, tile.size = span.least, NARROW_RANGE
+            return
+        tile.least = floor((span.least + span.most) / 2) if tile.is_integer else 0
+        tile.size = max(tile.magnitude, span.most - span.least)
+        if width < SINGLE_RANGE and tile.singles != NULL:
+            tile.form, tile.single_size, tile.singles_are_exact = SINGLE, width / 2 + 1, True
 
     cdef void visit(
         self, Py_ssize_t item, Offset first, Py_ssize_t rows, Py_ssize_t width

@@ -7,13 +7,15 @@
 # NARROW: the same as 16-bit multiples of UNIT above their least, for samples that are
 #         compared with a pixel.
 # FIXED:  the same in 32 bits, for samples that are compared with each other.
+# SINGLE: integers that float32 holds, once the middle of their range is taken off. The
+#         tile is widened if a first look does not do.
 # WIDE:   anything, as float64 `values`, with `upper` and `lower` ends of the interval
 #         in which rounding leaves each one.
 
 from libc.math cimport INFINITY, fabs
 
 cdef enum Form:
-    BYTES, NARROW, FIXED, WIDE
+    BYTES, NARROW, FIXED, SINGLE, WIDE
 
 cdef struct Tile:
     Py_ssize_t pitch, slab
@@ -22,7 +24,7 @@ cdef struct Tile:
     const uint8_t* planes
     Form form
     bint is_integer, is_float32
-    # What has been taken from every pixel, in all forms but the wide one.
+    # What has been taken from every pixel, in all but `values`.
     double least
     int16_t* narrow
     # The pixels to interpolate, and the same times the `scale` that weights add up to.
@@ -34,9 +36,9 @@ cdef struct Tile:
     double* lower
     # How far, relative to its size, a float may be from the value that it stands for.
     double tolerance
-    # The values in float32, for a first look, whose error is 0 if it would not serve.
+    # The values in float32, for a first look; their size, or 0 if it would not serve.
     float* singles
-    float single_error
+    double single_size
     bint singles_are_exact
     # Float32 input has no ends, but an allowance for the square right of and below each.
     double* allowances
@@ -72,27 +74,38 @@ cdef inline Py_ssize_t row_start(const Tile* tile, Py_ssize_t row) noexcept nogi
 cdef enum Load:
     FIND_RANGE, TO_PIXELS, TO_REGIONS
 
+cdef enum:
+    LOAD_STEP = 64
+
 
 cdef void load_typed(
     const integer* row, Rows rows, Load what, Tile* tile, Py_ssize_t to, Range* span
 ) noexcept nogil:
-    cdef Py_ssize_t x, _
+    cdef Py_ssize_t x, _, part, first, n
     cdef integer least = row[0], most = row[0]
-    cdef uint16_t base = <uint16_t><int64_t>tile.least
+    cdef uint32_t base = <uint32_t><int64_t>tile.least
+    cdef const integer* some
+    # The end of a row would go a pixel at a time. Doing a few pixels twice is quicker.
+    cdef Py_ssize_t odd = rows.width % LOAD_STEP if rows.width > LOAD_STEP else 0
     for _ in range(rows.height):
-        if what == FIND_RANGE:
-            for x in range(rows.width):
-                least, most = min(least, row[x]), max(most, row[x])
-        elif what == TO_REGIONS:
-            span.most = max(span.most, region_row(row, tile.regions + to, rows.width))
-        elif tile.form == BYTES:
-            byte_row(row, base + 128, <int8_t*>tile.narrow + to, rows.width)
-        elif tile.form == NARROW:
-            narrow_row(row, base, tile.narrow + to, rows.width)
-        elif tile.form == FIXED:
-            fixed_row(row, base, tile.scale, tile.fixed + to, tile.scaled + to, rows.width)
-        else:
-            widen_row(row, tile.values + to, rows.width)
+        for part in range(2 if odd else 1):
+            n = LOAD_STEP if part else rows.width - odd
+            some, first = row + part * (rows.width - n), to + part * (rows.width - n)
+            if what == FIND_RANGE:
+                for x in range(n):
+                    least, most = min(least, some[x]), max(most, some[x])
+            elif what == TO_REGIONS:
+                span.most = max(span.most, region_row(some, tile.regions + first, n))
+            elif tile.form == BYTES:
+                byte_row(some, base + 128, <int8_t*>tile.narrow + first, n)
+            elif tile.form == NARROW:
+                narrow_row(some, base, tile.narrow + first, n)
+            elif tile.form == FIXED:
+                fixed_row(some, base, tile.scale, tile.fixed + first, tile.scaled + first, n)
+            elif tile.form == SINGLE:
+                single_row(some, base, tile.singles + first, n)
+            else:
+                widen_row(some, tile.values + first, n)
         row = <const integer*>(<const char*>row + rows.stride)
         to += tile.pitch
     if what == FIND_RANGE:
@@ -124,6 +137,14 @@ cdef inline void fixed_row(
     for x in range(n):
         fixed[x] = <uint8_t>(<uint8_t>row[x] - base)
         scaled[x] = fixed[x] * scale
+
+
+cdef inline void single_row(
+    const integer* row, uint32_t middle, float_out to, Py_ssize_t n
+) noexcept nogil:
+    cdef Py_ssize_t x
+    for x in range(n):
+        to[x] = <float><int32_t>(<uint32_t>row[x] - middle)
 
 
 cdef inline void widen_row(
@@ -242,6 +263,26 @@ cdef void bracket_floats(
         upper[x], lower[x] = half + slack, half - slack
 
 
+cdef void widen_singles(
+    const float* singles, double middle, double_out values, Py_ssize_t n
+) noexcept nogil:
+    cdef Py_ssize_t x
+    for x in range(n):
+        values[x] = singles[x] + middle
+
+
+cdef void widen(Tile* tile) noexcept nogil:
+    """Make a tile of singles wide. It keeps them."""
+    cdef Py_ssize_t row, start
+    if tile.form != SINGLE:
+        return
+    for row in range(tile.shape.t * tile.shape.y):
+        start = row_start(tile, row)
+        if start >= 0:
+            widen_singles(tile.singles + start, tile.least, tile.values + start, tile.shape.x)
+    tile.form = WIDE
+
+
 cdef void clear_masked(Tile* tile) noexcept nogil:
     cdef Py_ssize_t row, start
     for row in range(tile.shape.t * tile.shape.y):
@@ -254,7 +295,7 @@ cdef bint all_usable(const Tile* tile, double limit) noexcept nogil:
     """False if a value is NaN, infinite, or an integer that reaches the limit."""
     cdef Py_ssize_t row, start
     # A range that is known already spares the search.
-    if tile.magnitude < limit if tile.is_integer else tile.single_error > 0:
+    if tile.magnitude < limit if tile.is_integer else tile.single_size > 0:
         return True
     for row in range(tile.shape.t * tile.shape.y):
         start = row_start(tile, row)

@@ -5,16 +5,22 @@
 # and a sum within the error of zero is in doubt, unless _weights.py has proved that only
 # a tie comes so near. In 32-bit integers nothing is rounded. For float32, see singles.pxi.
 
-# Whether the samples of a pass have one row to reach, or one each.
+from libc.math cimport fabsf
+
+# Whether the samples of a pass have one row to reach, one each, or one to differ from.
 cdef struct OneRow:
     char unused
 
 cdef struct OwnRows:
     char unused
 
+cdef struct Centres:
+    char unused
+
 ctypedef fused counterpart:
     OneRow
     OwnRows
+    Centres
 
 # Whether a pass also notes the bits that a higher margin would not set.
 cdef struct Trusting:
@@ -50,7 +56,7 @@ cdef inline int32_t bits_reached(
         return bits
 
 
-cdef void compare_pass(
+cdef void_apart compare_pass(
     counterpart _, attitude sure, const real** high, const real** low, real margin,
     const int32_t* values, uint32_out codes, uint32_out doubts, Py_ssize_t n,
 ) noexcept nogil:
@@ -65,7 +71,9 @@ cdef void compare_pass(
         high_rows[k], low_rows[k], value[k] = high[k], low[k], values[k]
     for x in range(n):
         for k in range(GROUP):
-            above[k], under[k] = high_rows[k][x], low_rows[0 if counterpart is OneRow else k][x]
+            above[k], under[k] = high_rows[k][x], low_rows[k if counterpart is OwnRows else 0][x]
+            if counterpart is Centres and real is float:
+                above[k], under[k] = fabsf(above[k] - under[k]), -0.0
         bits = bits_reached(&above[0], &under[0], margin, &value[0])
         codes[x] ^= bits
         if attitude is Doubting:
@@ -73,13 +81,18 @@ cdef void compare_pass(
 
 
 cdef inline void compare_rows(
-    attitude sure, const Run* run, const real** high, const real** low, real margin,
-    const int32_t* values,
+    attitude sure, const Run* run, Kind kind, const real** high, const real** low,
+    real margin, const int32_t* values,
 ) noexcept nogil:
-    """Set the bit ``values[k]`` of the codes where ``high[k] >= low[k] + margin``."""
+    """Set the bit ``values[k]`` of the codes where ``high[k] >= low[k] + margin``.
+
+    For a magnitude, that is where they differ by the margin.
+    """
     cdef uint32_t* codes = run.scratch.codes
     cdef uint32_t* doubts = run.scratch.doubtful_bits
-    if low[0] == low[1] == low[2] == low[3]:
+    if real is float and kind == MAGNITUDE:
+        compare_pass(Centres(0), sure, high, low, margin, values, codes, doubts, run.n)
+    elif low[0] == low[1] == low[2] == low[3]:
         compare_pass(OneRow(0), sure, high, low, margin, values, codes, doubts, run.n)
     else:
         compare_pass(OwnRows(0), sure, high, low, margin, values, codes, doubts, run.n)
@@ -114,15 +127,25 @@ cdef inline double rounding_error(
     if c.direct or tile.form == FIXED:
         return 0
     if real is float:
-        return tile.single_error
+        return code.single_error * tile.single_size
     elif tile.is_integer:
         return code.error * tile.magnitude
     else:
         return 0 if tile.is_float32 else 0.5 * tile.tolerance * fabs(c.threshold)
 
 
-cdef inline double row_threshold(const Tile* tile, const Comparison* c) noexcept nogil:
+cdef inline double single_level(double level) noexcept nogil:
+    """Beyond the range of exact singles all levels are alike; NaN is above it."""
+    return max(level, -SINGLE_RANGE) if level < SINGLE_RANGE else SINGLE_RANGE
+
+
+cdef inline double row_threshold(
+    const Run* run, const Code* code, const Comparison* c
+) noexcept nogil:
     """The threshold in the units of the rows. Brackets are halved."""
+    cdef const Tile* tile = run.tile
+    if code.kind == MAGNITUDE:
+        return single_level(ceil(run.levels[1]) if c.direct else run.levels[1])
     if tile.form == FIXED:
         return c.fixed_threshold
     return c.threshold if tile.upper == tile.values else 0.5 * c.threshold
@@ -141,6 +164,8 @@ cdef uint32_t sign_bits(
     cdef double threshold, error
     cdef uint32_t unproven = 0, so_far, bit
     cdef int k
+    if code.kind == MEAN and turn == 0:
+        fill_mean(run, code, <real*>spare_row(run, REFERENCE))
     while turn < end:
         leader, so_far = code.comparisons + code.order[turn], unproven
         for k in range(GROUP):
@@ -161,14 +186,17 @@ cdef uint32_t sign_bits(
             elif real is double and tile.residues != NULL and c.reference.size:
                 break_ties(run, c, bit, run.scratch.codes)
             turn += 1
-        threshold = row_threshold(tile, leader)
+        threshold = row_threshold(run, code, leader)
         error = rounding_error(kind, tile, code, leader)
         if real is int32_t or unproven == so_far:
-            compare_rows(Trusting(0), run, &high[0], &low[0], <real>(threshold - error), values)
+            compare_rows(
+                Trusting(0), run, code.kind, &high[0], &low[0], <real>(threshold - error),
+                values,
+            )
         else:
             memset(run.scratch.doubtful_bits, 0, (so_far == 0) * run.n * sizeof(uint32_t))
             compare_rows(
-                Doubting(threshold + error), run, &high[0], &low[0],
+                Doubting(threshold + error), run, code.kind, &high[0], &low[0],
                 <real>(threshold - error), values,
             )
     return unproven
@@ -192,11 +220,11 @@ cdef void magnitude_bits(const Run* run, const Code* code, int turn, int end) no
     cdef int k, count
     low[0] = level_row(run, run.levels + 1) if run.level_step else spare_row(run, ZEROS)
     while turn < end:
-        count = next_distances(run, code, turn, end, &high[0])
+        count = next_distances(run, code, turn, end, False, &high[0])
         for k in range(GROUP):
             low[k] = low[0]
             values[k] = <int32_t>bit_at(code.order[turn + k]) if k < count else 0
-        compare_rows(Trusting(0), run, &high[0], &low[0], level, values)
+        compare_rows(Trusting(0), run, SIGN, &high[0], &low[0], level, values)
         turn += count
 
 
@@ -223,6 +251,13 @@ cdef void wide_levels(const Run* run, const Code* code) noexcept nogil:
             tile.scaled + start, <const int32_t*>levels, <int32_t>level, bit, word, run.n
         )
         return
+    if tile.form == SINGLE and not run.level_step:
+        level = single_level(ceil(level) - tile.least)
+        reach_level[float](
+            tile.singles + start, <const float*>levels, <float>level, bit, word, run.n
+        )
+        return
+    widen(run.tile)
     if run.level_step:
         levels, level = level_row(run, run.levels), 0
     reach_level[double](tile.values + start, levels, level, bit, word, run.n)
@@ -241,6 +276,7 @@ cdef void long_word(
 ) noexcept nogil:
     """Put the bits from ``first`` to ``end`` of a code in ``scratch.codes``."""
     cdef uint32_t unproven = 0
+    widen(run.tile)
     memset(run.scratch.codes, 0, run.n * sizeof(uint32_t))
     if code.kind == MAGNITUDE:
         magnitude_bits(run, code, first, end)
@@ -254,16 +290,12 @@ cdef void wide_words(real kind, const Run* run, const Code* code) noexcept nogil
     """All the bits of a code, but a level."""
     cdef Scratch* scratch = run.scratch
     cdef int first, end = 0, k
-    cdef bint has_first_look = code.has_first_look and run.tile.single_error > 0
-    if code.kind == MEAN:
-        fill_mean(run, code, <real*>spare_row(run, REFERENCE))
     while end < code.bits:
         first, end = end, min(end + LONG_WORD, code.bits)
-        if real is double and has_first_look and not scratch.resting:
+        if real is double and takes_first_look(run, code):
             long_word_from_singles(run, code, first, end)
         else:
             long_word(kind, run, code, first, end)
-            scratch.resting -= has_first_look and scratch.resting > 0
         for k in range(first // WORD, (end + WORD - 1) // WORD):
             split_words(
                 scratch.codes, k * WORD - first, scratch.words + k * scratch.stride, run.n

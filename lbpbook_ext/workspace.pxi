@@ -4,19 +4,16 @@ cdef enum:
     # A tile stays in the second-level cache. A run is long enough to pay for its set-up.
     NARROW_WIDTH = 2048
     NARROW_PIXELS = 96 * 1024
+    NARROW_RUN = 2176
     WIDE_WIDTH = 1024
     WIDE_PIXELS = 32 * 1024
-    RUN = 1024
+    WIDE_RUN = 1088
     TILE_DEPTH = 8
 
 
 cdef inline Py_ssize_t even_share(Py_ssize_t total, Py_ssize_t most) noexcept:
     cdef Py_ssize_t parts = (total + most - 1) // most
     return (total + parts - 1) // parts
-
-
-cdef inline Py_ssize_t whole_vectors(Py_ssize_t n) noexcept nogil:
-    return (n + 15) // 16 * 16
 
 
 cdef inline bint is_faint(const double* levels) noexcept nogil:
@@ -31,11 +28,12 @@ cdef class Workspace:
     cdef Source volume, regions
     # The patterns to visit, where the first one's window starts, and how many make a tile.
     cdef Offset extent, origin, step
-    cdef Py_ssize_t items, n_regions
+    cdef Py_ssize_t items, n_regions, longest_run
     # The form of a tile of integers that span at most NARROW_RANGE.
     cdef Form small_form
     # Whether to seek 8-bit pictures in disguise, and to take a first look in float32.
-    cdef bint may_reveal, may_use_singles
+    cdef bint may_reveal
+    cdef Look first_look
     cdef const uint8_t* planes_in_use
     cdef Tile tile
     cdef Scratch scratch
@@ -54,7 +52,7 @@ cdef class Workspace:
         self.n_regions, self.small_form = 1, FIXED if plan.fixed_scale else WIDE
         if plan.has_narrow_form:
             self.small_form = BYTES if plan.has_byte_form else NARROW
-        self.planes_in_use, self.may_use_singles = plan.plane_is_touched, plan.has_first_look
+        self.planes_in_use, self.first_look = plan.plane_is_touched, plan.first_look
         if regions is not None:
             self.regions_array = hold(regions, "regions", 4)
             require(regions.shape == volume.shape, "regions must be shaped as volume.")
@@ -113,9 +111,13 @@ cdef class Workspace:
         cdef Offset halo = Offset(plan.window.t - 1, plan.window.y - 1, plan.window.x - 1)
         cdef Py_ssize_t pixels = NARROW_PIXELS if surely_narrow else WIDE_PIXELS
         cdef Py_ssize_t width = NARROW_WIDTH if surely_narrow else WIDE_WIDTH
+        self.longest_run = NARROW_RUN if surely_narrow else WIDE_RUN
         if self.regions_array is not None:
             pixels //= 2
-        if not self.volume_array.plain or halo.t or self.has_many_regions():
+        cdef bint in_bytes = surely_narrow and self.small_form == BYTES
+        if in_bytes:
+            pixels *= 2
+        if not self.volume_array.plain or halo.t and not in_bytes or self.has_many_regions():
             width = min(width, <Py_ssize_t>512)
         # Wide margins call for large tiles, or loading would be most of the work.
         cdef Py_ssize_t depth = max(<Py_ssize_t>TILE_DEPTH, halo.t) if halo.t else 1
@@ -123,8 +125,8 @@ cdef class Workspace:
         self.step.t = even_share(self.extent.t, depth)
         self.step.x = even_share(self.extent.x, width)
         tile.pitch = self.step.x + halo.x
-        if self.step.x > RUN // 2:
-            # A run is then a single row, and each starts a cache line.
+        if self.step.x > WIDE_WIDTH // 2:
+            # Each row then starts a cache line, at little cost.
             tile.pitch += -tile.pitch & (31 if surely_narrow else 7)
         pixels //= tile.pitch * (self.step.t + halo.t)
         self.step.y = even_share(
@@ -155,7 +157,9 @@ cdef class Workspace:
         if not tile.is_integer and not tile.is_float32:
             tile.upper = <double*>self.take_pixels(sizeof(double))
             tile.lower = <double*>self.take_pixels(sizeof(double))
-        if may_widen and self.may_use_singles and element != LONG_DOUBLE:
+        if may_widen and element != LONG_DOUBLE and self.first_look >= (
+            ON_SINGLES if tile.is_integer else ALWAYS
+        ):
             tile.singles = <float*>self.take_pixels(sizeof(float))
         if tile.is_float32 and self.plan.has_squares:
             tile.allowances = <double*>self.take_pixels(sizeof(double))
@@ -170,7 +174,7 @@ cdef class Workspace:
         cdef Scratch* scratch = &self.scratch
         cdef Arena arena = self.arena
         cdef Py_ssize_t stride = RIM + whole_vectors(
-            min(max(<Py_ssize_t>RUN, self.step.x), self.tile.slab)
+            min(max(self.longest_run, self.step.x), self.tile.slab)
         )
         cdef Py_ssize_t n_words = (self.plan.most_bits + WORD - 1) // WORD
         scratch.stride = stride
@@ -178,8 +182,8 @@ cdef class Workspace:
             (2 * n_words + 2) * stride, sizeof(uint16_t)
         )
         scratch.mirror_words = scratch.words + n_words * stride
-        scratch.doubts = scratch.mirror_words + n_words * stride
-        scratch.short_labels = scratch.doubts + stride
+        scratch.certainties = scratch.mirror_words + n_words * stride
+        scratch.short_labels = scratch.certainties + stride
         scratch.labels = <uint32_t*>arena.take(6 * stride, sizeof(uint32_t))
         scratch.digit, scratch.owners = scratch.labels + stride, scratch.labels + 2 * stride
         scratch.spare = scratch.labels + 3 * stride
