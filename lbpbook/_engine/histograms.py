@@ -12,13 +12,14 @@ import lbpbook_ext
 from .boxes import LEAST_WORK, Box, around, whole_box
 from .counting import Blocks, count_blocks, count_regions
 from .inputs import Array
+from .keeping import batches, keep_planes
 from .layout import Layout, check_fits, join_channels
 from .levels import find_levels
 from .operator import Operator, Transform, transformed
 from .parameters import Triple
 from .results import Result
 from .rows import merge
-from .scenes import Scene, plain_arrays, stacks
+from .scenes import Scene, plain_arrays
 from .threads import run_rows
 
 _BINS_AT_ONCE = 2**16
@@ -80,9 +81,10 @@ class Histograms:
         grid = self.blocks
         if out is None:
             out = np.zeros((*lead, *grid, operator.bins), np.int64)
-        for pixels, mask, _, counts in stacks([*arrays, out]):
+        for pixels, mask, _, counts in batches(operator, [*arrays, out]):
             scene = Scene(pixels, mask, None, layout.size)
             box = self._box_in_use(scene, mask)
+            scene = keep_planes(operator, scene, box, workers)
             levels = find_levels(operator, scene, box, workers)
             count_blocks(operator, scene, box, levels, workers, Blocks(counts, grid))
         return out, arrays[1] is not None
@@ -95,10 +97,11 @@ class Histograms:
         numbers: Array | None,
     ) -> Array:
         operator, parts, done = self.operator, [], 0
-        for pixels, mask, regions in stacks(arrays):
+        for pixels, mask, regions in batches(operator, arrays):
             scene = Scene(pixels, mask, regions, size)
             # The regions of an image tend to fill it; those of a scan are a small part.
             box = self._box_in_use(scene, regions if operator.ndim == 3 else None)
+            scene = keep_planes(operator, scene, box, workers)
             levels = find_levels(operator, scene, box, workers)
             for part in count_regions(operator, scene, box, levels, workers):
                 items = slice(done + part.items.start, done + part.items.stop)

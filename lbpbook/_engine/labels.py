@@ -7,6 +7,7 @@ import numpy as np
 
 from .boxes import Box, split, whole_box
 from .inputs import Array
+from .keeping import keep_planes
 from .layout import Layout, check_fits
 from .levels import find_levels, levels_of
 from .operator import Kernel, Operator
@@ -99,6 +100,8 @@ class Labels:
         hidden = None if mask is None else np.zeros(shape, bool)
         for stack, inside, labels, masked in stacks([pixels, mask, out, hidden]):
             scene, box = Scene(stack, inside, None, size), whole_box(len(stack), size)
+            if levels is None:
+                scene = keep_planes(operator, scene, box, workers)
             own = levels or find_levels(operator, scene, box, workers)
             cutout = Cutout(operator, scene, box)
             for k, kernel in enumerate(operator.kernels()):

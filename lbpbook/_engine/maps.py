@@ -12,6 +12,7 @@ import lbpbook_ext
 
 from .boxes import LEAST_WORK, Box, Span, whole_box
 from .inputs import Array
+from .keeping import keep_planes
 from .labels import label_view
 from .layout import Layout, check_fits
 from .levels import find_levels, levels_of
@@ -122,9 +123,9 @@ class Maps:
         counted = []
         for stack, inside, target in stacks([pixels, mask, by_item]):
             scene = Scene(stack, inside, None, layout.size)
-            levels = find_levels(
-                operator, scene, whole_box(len(stack), scene.size), workers
-            )
+            box = whole_box(len(stack), scene.size)
+            scene = keep_planes(operator, scene, box, workers)
+            levels = find_levels(operator, scene, box, workers)
             counted.append(
                 self.write(scene, levels, whole_box(0, shape).spans, target, workers)
             )

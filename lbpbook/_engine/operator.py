@@ -23,7 +23,7 @@ Transform = Callable[[Array], Array]
 
 # What loading, labelling and counting a pixel cost, and deriving a plane, in samples.
 _OVERHEAD = 8
-_PLANE_COST = 32
+PLANE_COST = 32
 
 
 def transformed(transform: Transform, histograms: Array) -> Array:
@@ -267,7 +267,7 @@ class Operator:
     def cost(self) -> int:
         """The work per pixel, which sets the size of a task."""
         samples = sum(kernel.program.samples + _OVERHEAD for kernel in self.kernels())
-        return samples + _PLANE_COST * len(self.planes)
+        return samples + PLANE_COST * len(self.planes)
 
 
 def _unpickled(codes: bytes, *others: Any) -> Operator:

@@ -1,6 +1,6 @@
 """Derive the planes that a descriptor samples from an image."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -39,18 +39,11 @@ class Plane:
         return 0 if self.channel is None else self.channel + 1
 
 
-def derive_pixels(
-    planes: tuple[Plane, ...], pixels: Array, wanted: Collection[int]
-) -> Array:
-    """From ``(N, channels, h, w)`` to ``(N, planes, h, w)``; the unwanted stay 0."""
-    derive = _Deriver(
+def pixel_deriver(planes: tuple[Plane, ...], pixels: Array) -> Callable[[Plane], Array]:
+    """What gives each plane of ``(N, channels, h, w)`` pixels, as ``(N, h, w)``."""
+    return _Deriver(
         planes, pixels, lambda plane, around: plane.function(around, *plane.arguments)
     )
-    shape = (len(pixels), len(planes), *pixels.shape[2:])
-    out = np.zeros(shape, planes_dtype(planes, pixels.dtype))
-    for k in wanted:
-        out[:, k] = derive(planes[k])
-    return out
 
 
 def derive_regions(planes: tuple[Plane, ...], regions: Array) -> Array:
@@ -94,14 +87,33 @@ class _Deriver:
         (rows, columns), (height, width) = plane.size, self.stack.shape[2:]
         rim, source = self.rim, plane.source
         if source not in self.mirrored:
-            sides = ((0, 0), (rim, rim), (rim, rim))
-            self.mirrored[source] = np.pad(self(source), sides, "symmetric")
+            self.mirrored[source] = _mirrored(self(source), rim)
         around = self.mirrored[source][
             :,
             rim - (rows - 1) // 2 : rim + height + rows // 2,
             rim - (columns - 1) // 2 : rim + width + columns // 2,
         ]
         return self.apply(plane, around)
+
+
+def _mirrored(stack: Array, rim: int) -> Array:
+    """As ``numpy.pad`` in mode "symmetric", which is slow to start on a small stack."""
+    count, height, width = stack.shape
+    out = np.empty((count, height + 2 * rim, width + 2 * rim), stack.dtype)
+    out[:, rim : rim + height, rim : rim + width] = stack
+    rows, row_images = _reflections(height, rim)
+    columns, column_images = _reflections(width, rim)
+    out[:, row_images] = out[:, rows]
+    out[:, :, column_images] = out[:, :, columns]
+    return out
+
+
+@lru_cache(maxsize=256)
+def _reflections(length: int, rim: int) -> tuple[Array, Array]:
+    """Along a padded axis, the places that its rim mirrors, and those of the rim."""
+    images = np.r_[:rim, rim + length : 2 * rim + length]
+    places = (images - rim) % (2 * length)
+    return rim + np.minimum(places, 2 * length - 1 - places), images
 
 
 def _shrink(regions: Array, size: tuple[int, int]) -> Array:

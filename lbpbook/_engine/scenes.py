@@ -1,6 +1,6 @@
 """Stacks with their masks and regions, and what the kernels read for one box."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from .boxes import Box, Span, widen
 from .inputs import Array
 from .operator import Kernel, Operator, unusable
 from .parameters import Triple
-from .planes import derive_pixels, derive_regions
+from .planes import derive_regions, pixel_deriver, planes_dtype
 
 
 class Scene(NamedTuple):
@@ -30,6 +30,8 @@ class Scene(NamedTuple):
     #: The size of the whole items, and where the part starts in them.
     size: Triple
     origin: Triple = (0, 0, 0)
+    #: The operator's planes ``[item, plane, y, x]``, if they have been kept.
+    planes: Array | None = None
 
 
 def plain_arrays(pixels: Array, mask: Any, regions: Any) -> list[Any]:
@@ -94,8 +96,8 @@ class Cutout:
         if not self.is_whole:
             spans = widen(box.spans, operator.reach, scene.size)
             self.origin = tuple(start for start, _ in spans)
-            part = (box.items, *self._slices(spans, scene.origin))
-        self.volume = scene.pixels[part]
+            part = (box.items, *slices_of(operator, spans, scene.origin))
+        self.volume = (scene.pixels if scene.planes is None else scene.planes)[part]
         #: A mask, or each pixel's row among the regions, of which 0 is none.
         self.regions = inside = None if scene.mask is None else scene.mask[part]
         #: The region that each row from 1 on stands for.
@@ -104,8 +106,10 @@ class Cutout:
             self.regions, self.numbers = _renumber(scene.regions[part])
             if inside is not None:
                 self.regions = self.regions * inside
-        if operator.planes:
+        if operator.planes and scene.planes is None:
             self._derive(for_levels)
+        if operator.planes and self.regions is not None:
+            self.regions = derive_regions(operator.planes, self.regions)
 
     def views(self) -> Iterator[View]:
         """One for each histogram that has a pattern in the box."""
@@ -118,7 +122,7 @@ class Cutout:
         spans, volume, regions = self.box.spans, self.volume, self.regions
         if not self.is_whole:
             spans = widen(spans, kernel.margin, self.size)
-            part = (slice(None), *self._slices(spans, self.origin))
+            part = (slice(None), *slices_of(self.operator, spans, self.origin))
             volume, regions = volume[part], None if regions is None else regions[part]
         patterns = tuple(
             (start, end - 2 * margin)
@@ -126,27 +130,43 @@ class Cutout:
         )
         return View(number, kernel, volume, regions, patterns)
 
-    def _slices(self, spans: tuple[Span, ...], origin: Triple) -> list[slice]:
-        slices = [
-            slice(a - at, b - at) for (a, b), at in zip(spans, origin, strict=True)
-        ]
-        # An image has its channels or planes where a volume has frames.
-        return slices if self.operator.ndim == 3 else [slice(None), *slices[1:]]
-
     def _derive(self, for_levels: bool) -> None:
-        planes, pixels = self.operator.planes, self.volume
-        if self.regions is not None:
-            pixels = zero_outside(pixels, self.regions)
-        # A median would hide a bad pixel from the kernel.
-        if pixels.dtype.kind == "f" and not np.isfinite(pixels).all():
-            raise unusable(self.operator.subject, PixelError("NaN or infinity"))
-        wanted = set(range(len(planes)))
+        operator, pixels, wanted = self.operator, self.volume, None
         if for_levels:
-            kernels = self.operator.kernels()
+            kernels = operator.kernels()
             wanted = {k for kernel in kernels for k in kernel.program.level_planes}
-        self.volume = derive_pixels(planes, pixels, wanted)
-        if self.regions is not None:
-            self.regions = derive_regions(planes, self.regions)
+        shape = (len(pixels), len(operator.planes), *pixels.shape[2:])
+        self.volume = np.zeros(shape, planes_dtype(operator.planes, pixels.dtype))
+        fill_planes(operator, pixels, self.regions, self.volume, wanted)
+
+
+def slices_of(
+    operator: Operator, spans: tuple[Span, ...], origin: Sequence[int]
+) -> list[slice]:
+    """Where some spans lie in an array that starts at ``origin``."""
+    slices = [slice(a - at, b - at) for (a, b), at in zip(spans, origin, strict=True)]
+    # An image has its channels or planes where a volume has frames.
+    return slices if operator.ndim == 3 else [slice(None), *slices[1:]]
+
+
+def fill_planes(
+    operator: Operator,
+    pixels: Array,
+    inside: Array | None,
+    out: Array,
+    wanted: Collection[int] | None = None,
+    kept: Sequence[slice] = (),
+) -> None:
+    """Write the wanted planes, or all, of the rows and columns that are kept."""
+    if inside is not None:
+        pixels = zero_outside(pixels, inside)
+    # A median would hide a bad pixel from the kernel.
+    if pixels.dtype.kind == "f" and not np.isfinite(pixels).all():
+        raise unusable(operator.subject, PixelError("NaN or infinity"))
+    derive = pixel_deriver(operator.planes, pixels)
+    for k, plane in enumerate(operator.planes):
+        if wanted is None or k in wanted:
+            out[:, k] = derive(plane)[:, *kept]
 
 
 def zero_outside(pixels: Array, inside: Array) -> Array:

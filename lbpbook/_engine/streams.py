@@ -16,7 +16,7 @@ from .layout import Layout, check_fits, lay_out
 from .results import Result
 
 # A stream is counted in stretches of about this many voxels.
-_STRETCH = 2**22
+_STRETCH = 2**23
 
 #: Whether a stretch must end once so many frames of patterns have come.
 Ends = Callable[[int], bool]
