@@ -342,6 +342,7 @@ WRITERS = {
 def test_slides(run, tmp_path, name):
     pytest.importorskip("dask")
     pytest.importorskip("zarr")
+    pytest.importorskip("tifffile", "2025.5.21")  # The first that works with Zarr 3.
     WRITERS[name](tmp_path / name, scanned(3, 4)[:-30, :-7])
     lines, _ = run("slides", name)
     assert lines[0].startswith("9 of 12 patches")
@@ -351,6 +352,7 @@ def test_slides(run, tmp_path, name):
 def test_a_slide_is_never_held_whole(run, tmp_path):
     dask = pytest.importorskip("dask")
     pytest.importorskip("zarr")
+    pytest.importorskip("tifffile", "2025.5.21")  # The first that works with Zarr 3.
     slide = scanned(32, 32)
     size = slide.nbytes
     write_pyramid(tmp_path / "slide.tif", slide, compression="zstd")
