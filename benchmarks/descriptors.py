@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 import lbpbook
 
 from .peers import scipy_mrelbp
-from .samples import SCALES, photograph, superpixels, tiles
+from .samples import SCALES, photograph, superpixels, tiles, wide_photographs
 from .timing import costs, faster
 
 
@@ -67,15 +67,15 @@ def later_descriptors() -> Iterator[str]:
             yield costs(f"{completed.__name__} ({P}, {R})", ours, plain.__name__, base)
     for case, given in {
         "uint8": image,
-        "float64": image / 255,
+        **wide_photographs(),
         "128 × 128": tiles(1, 128)[0],
     }.items():
         ours = partial(lbpbook.mrelbp_histogram, given, workers=1)
         theirs = {"NumPy and SciPy": partial(scipy_mrelbp, given)}
         yield faster(f"mrelbp_histogram, {case}", ours, theirs, given.size)
+        best = partial(lbpbook.texture_descriptor, given, workers=1)
+        yield costs(f"texture_descriptor, {case}", best, "mrelbp_histogram", ours)
     robust = partial(lbpbook.mrelbp_histogram, image, workers=1)
-    best = partial(lbpbook.texture_descriptor, image, workers=1)
-    yield costs("texture_descriptor", best, "mrelbp_histogram", robust)
     textons = lbpbook.mr8.learn_textons(tiles(24, 128), range(24))
     mr8 = partial(lbpbook.mr8.histogram, image, textons, workers=1)
     yield costs("MR8 with 240 textons", mr8, "mrelbp_histogram", robust)

@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
-from skimage import color, data, feature, util
+from skimage import feature
 
 import lbpbook_ext
 from lbpbook import lbp_hf, lbp_histogram, local_binary_pattern
 
 from .peers import histogram_peers, skimage_histogram
-from .samples import SCALES, photograph, tiles
+from .samples import SCALES, photograph, tiles, wide_photographs
 from .timing import faster
 
 
@@ -29,24 +29,6 @@ def _labels(
         theirs = partial(feature.local_binary_pattern, image, P, R, method)
         ours = partial(local_binary_pattern, image, P, R, method, workers=1)
         yield faster(f"{case} ({P}, {R})", ours, {"scikit-image": theirs}, image.size)
-
-
-def _wide_photographs() -> dict[str, NDArray]:
-    """Pictures with more than 256 grey levels, which are no 8-bit ones in disguise."""
-    image = photograph()
-    noise = np.random.default_rng(0).integers(0, 16, image.shape, np.uint16)
-    others = [np.tile(each, (2, 2, 1)) for each in (data.coffee(), data.chelsea())]
-    a, b, c, d = (
-        color.rgb2gray(each[:512, :512])
-        for each in (data.astronaut(), data.immunohistochemistry(), *others)
-    )
-    grey = np.block([[a, b], [c, d]])
-    return {
-        "uint16, 12 bits with noise": image * np.uint16(16) + noise,
-        "uint16 from rgb2gray": util.img_as_uint(grey),
-        "float32 from rgb2gray": grey.astype(np.float32),
-        "float64 from rgb2gray": grey,
-    }
 
 
 def headline() -> Iterator[str]:
@@ -73,7 +55,7 @@ def dtypes() -> Iterator[str]:
     yield from _features("int8", (image - np.int16(128)).astype(np.int8))
     for dtype in ("int16", "int32", "int64"):
         yield from _features(f"{dtype}, 8-bit values", image.astype(dtype))
-    for case, wide in _wide_photographs().items():
+    for case, wide in wide_photographs().items():
         yield from _features(case, wide)
     yield from _features("uint16, 8 bits times 257", image * np.uint16(257))
     yield from _features("uint32, full range", image * np.uint32(16843009))
@@ -140,9 +122,7 @@ def _build(name: str) -> Iterator[str]:
     image = photograph()
     with lbpbook_ext.use_instruction_set(name):
         yield from _features("uint8", image)
-        for case, wide in _wide_photographs().items():
-            yield from _features(case, wide)
-        yield from _features("float64, 8 bits over 255", image / 255)
+        yield from dtypes()
         yield from _labels("labels uniform", image, "uniform")
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import av
 import numpy as np
 from numpy.typing import NDArray
-from skimage import data
+from skimage import color, data, util
 
 from lbpbook.io import to_grey
 
@@ -26,6 +26,24 @@ def photograph(height: int = 1024, width: int | None = None) -> NDArray:
     mosaic = _mosaic()[:height, :width]
     rim = [(0, height - mosaic.shape[0]), (0, width - mosaic.shape[1])]
     return np.pad(mosaic, rim, "symmetric")
+
+
+def wide_photographs() -> dict[str, NDArray]:
+    """Pictures with more than 256 grey levels, which are no 8-bit ones in disguise."""
+    image = photograph()
+    noise = np.random.default_rng(0).integers(0, 16, image.shape, np.uint16)
+    others = [np.tile(each, (2, 2, 1)) for each in (data.coffee(), data.chelsea())]
+    a, b, c, d = (
+        color.rgb2gray(each[:512, :512])
+        for each in (data.astronaut(), data.immunohistochemistry(), *others)
+    )
+    grey = np.block([[a, b], [c, d]])
+    return {
+        "uint16, 12 bits with noise": image * np.uint16(16) + noise,
+        "uint16 from rgb2gray": util.img_as_uint(grey),
+        "float32 from rgb2gray": grey.astype(np.float32),
+        "float64 from rgb2gray": grey,
+    }
 
 
 def tiles(count: int, side: int = 32) -> NDArray:
