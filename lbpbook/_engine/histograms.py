@@ -81,7 +81,7 @@ class Histograms:
         grid = self.blocks
         if out is None:
             out = np.zeros((*lead, *grid, operator.bins), np.int64)
-        for pixels, mask, _, counts in batches(operator, [*arrays, out]):
+        for pixels, mask, _, counts in batches(operator, [*arrays, out], workers):
             scene = Scene(pixels, mask, None, layout.size)
             box = self._box_in_use(scene, mask)
             scene = keep_planes(operator, scene, box, workers)
@@ -97,7 +97,7 @@ class Histograms:
         numbers: Array | None,
     ) -> Array:
         operator, parts, done = self.operator, [], 0
-        for pixels, mask, regions in batches(operator, arrays):
+        for pixels, mask, regions in batches(operator, arrays, workers):
             scene = Scene(pixels, mask, regions, size)
             # The regions of an image tend to fill it; those of a scan are a small part.
             box = self._box_in_use(scene, regions if operator.ndim == 3 else None)

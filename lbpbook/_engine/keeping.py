@@ -11,22 +11,25 @@ from .inputs import Array
 from .operator import PLANE_COST, Operator
 from .planes import planes_dtype
 from .scenes import Scene, fill_planes, slices_of, stacks
-from .threads import run_tasks
+from .threads import count_workers, run_tasks
 
 # Beyond this many bytes, each pass derives the planes of one box at a time.
 _MOST_KEPT = 2**26
 # A stack is taken in batches whose planes are still in the cache for the second pass.
-_BATCH = 2**23
+_BATCH_PER_THREAD = 2**23
 
 
-def batches(operator: Operator, arrays: list[Any]) -> Iterator[list[Any]]:
+def batches(
+    operator: Operator, arrays: list[Any], workers: int | None
+) -> Iterator[list[Any]]:
     """As ``stacks``, but cut to a size whose planes can be kept."""
     for stack in stacks(arrays):
         count = len(stack[0])
         if count < 2 or not _gains(operator):
             yield stack
             continue
-        step = max(_BATCH // _bytes(operator, stack[0][:1]), 1)
+        most = min(_BATCH_PER_THREAD * count_workers(workers), _MOST_KEPT)
+        step = max(most // _bytes(operator, stack[0][:1]), 1)
         for first in range(0, count, step):
             yield [None if a is None else a[first : first + step] for a in stack]
 
