@@ -1,8 +1,10 @@
-# Look again at the bits of wide integers that float64 leaves in doubt.
+# Look again at the bits that rounding leaves in doubt.
 
 cdef enum:
     # Doubts are sparse or come in patches, so they are sought a block at a time.
     DOUBT_BLOCK = 128
+    # Up to this many pixels of a block, it is not worth seeking flat ground.
+    FEW_DOUBTS = 8
 
 
 cdef void uneven_pass(
@@ -40,13 +42,13 @@ cdef inline uint32_t any_of(const uint32_t* doubts, Py_ssize_t n) noexcept nogil
 
 
 cdef void excuse_flat_cells(
-    const Run* run, const Code* code, int first, uint32_t pending, Py_ssize_t start,
-    uint32_out doubts, Py_ssize_t n,
+    const Run* run, const Code* code, int first, Py_ssize_t start, uint32_out doubts,
+    Py_ssize_t n,
 ) noexcept nogil:
     """A close call among flat cells is a tie, and its bit is set already."""
     cdef double* uneven = spare_row(run, WORK)
     cdef const Comparison* c
-    cdef uint32_t bits
+    cdef uint32_t bits, pending = any_of(doubts, n)
     cdef Py_ssize_t x
     cdef int k, other
     for k in range(min(code.bits - first, <int>LONG_WORD)):
@@ -66,24 +68,52 @@ cdef void excuse_flat_cells(
             doubts[x] &= ~(bits if <float>uneven[x] == 0 else 0)
 
 
-cdef void resolve_doubts(
-    const Run* run, const Code* code, int first, uint32_t unproven
+cdef bint holds(const Run* run, const Code* code, int bit, Py_ssize_t x) noexcept nogil:
+    """Decide one bit of the pattern at ``x``."""
+    cdef const Comparison* c = code.comparisons + bit
+    if code.kind == MAGNITUDE:
+        return fabs(estimate(run.tile, c, run.start + x).excess) >= run.levels[1]
+    if run.tile.is_integer:
+        return settle(run.tile, c, run.start + x)
+    return holds_for_floats(run.tile, c, run.start + x)
+
+
+cdef inline int32_t count_doubts(const uint32_t* doubts, Py_ssize_t n) noexcept nogil:
+    cdef int32_t count = 0
+    cdef Py_ssize_t x
+    for x in range(n):
+        count += doubts[x] != 0
+    return count
+
+
+cdef int look_one_by_one(
+    const Run* run, const Code* code, int first, Py_ssize_t start, Py_ssize_t stop
 ) noexcept nogil:
-    """Take back those bits, from bit ``first`` of the code on, that are not true."""
+    """Take back the doubtful bits that are not true, and count the looks."""
+    cdef uint32_t doubts, bit
+    cdef Py_ssize_t x
+    cdef int looks = 0
+    for x in range(start, stop):
+        doubts = run.scratch.doubtful_bits[x]
+        while doubts:
+            bit = doubts & -doubts
+            doubts, looks = doubts ^ bit, looks + 1
+            if not holds(run, code, first + place_of(bit), x):
+                run.scratch.codes[x] ^= bit
+    return looks
+
+
+cdef void resolve_doubts(const Run* run, const Code* code, int first) noexcept nogil:
+    """Settle the doubts about bits ``first`` and on."""
     cdef uint32_t* doubts = run.scratch.doubtful_bits
-    cdef Py_ssize_t start = 0, x, n
-    cdef uint32_t pending
-    cdef int k
+    cdef Py_ssize_t start = 0, n
+    cdef int32_t count
     while start < run.n:
         n = min(run.n - start, <Py_ssize_t>DOUBT_BLOCK)
-        pending = any_of(doubts + start, n) & unproven
-        if pending:
-            excuse_flat_cells(run, code, first, pending, start, doubts + start, n)
-            pending = any_of(doubts + start, n) & unproven
-        for x in range(start, start + n if pending else start):
-            for k in range(LONG_WORD if doubts[x] & pending else 0):
-                if (doubts[x] & pending) >> k & 1 and not settle(
-                    run.tile, code.comparisons + first + k, run.start + x
-                ):
-                    run.scratch.codes[x] ^= <uint32_t>1 << k
+        count = count_doubts(doubts + start, n)
+        if count > FEW_DOUBTS:
+            excuse_flat_cells(run, code, first, start, doubts + start, n)
+            count = count_doubts(doubts + start, n)
+        if count:
+            look_one_by_one(run, code, first, start, start + n)
         start += n

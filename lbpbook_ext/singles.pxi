@@ -57,40 +57,6 @@ cdef inline bint takes_first_look(const Run* run, const Code* code) noexcept nog
     )
 
 
-cdef bint holds(const Run* run, const Code* code, int bit, Py_ssize_t x) noexcept nogil:
-    """Decide one bit of the pattern at ``x``."""
-    cdef const Comparison* c = code.comparisons + bit
-    if code.kind == MAGNITUDE:
-        return fabs(estimate(run.tile, c, run.start + x).excess) >= run.levels[1]
-    if run.tile.is_integer:
-        return settle(run.tile, c, run.start + x)
-    return holds_for_floats(run.tile, c, run.start + x)
-
-
-cdef inline int32_t count_doubts(const uint32_t* doubts, Py_ssize_t n) noexcept nogil:
-    cdef int32_t count = 0
-    cdef Py_ssize_t x
-    for x in range(n):
-        count += doubts[x] != 0
-    return count
-
-
-cdef Py_ssize_t look_one_by_one(
-    const Run* run, const Code* code, int first, Py_ssize_t start, Py_ssize_t stop
-) noexcept nogil:
-    """Return the cost."""
-    cdef uint32_t doubts, bit
-    cdef Py_ssize_t x, cost = 0
-    for x in range(start, stop):
-        doubts = run.scratch.doubtful_bits[x]
-        while doubts:
-            bit = doubts & -doubts
-            doubts, cost = doubts ^ bit, cost + COST_OF_LOOK
-            if not holds(run, code, first + place_of(bit), x):
-                run.scratch.codes[x] ^= bit
-    return cost
-
-
 cdef Py_ssize_t do_again(
     const Run* run, const Code* code, int first, int end, Py_ssize_t start, Py_ssize_t stop
 ) noexcept nogil:
@@ -133,7 +99,7 @@ cdef void long_word_from_singles(
             if flat_from < start:
                 cost += do_again(run, code, first, end, flat_from, start)
             if count:
-                cost += look_one_by_one(run, code, first, start, stop)
+                cost += COST_OF_LOOK * look_one_by_one(run, code, first, start, stop)
             flat_from = stop
         if cost > budget:
             break

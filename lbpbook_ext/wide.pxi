@@ -283,7 +283,7 @@ cdef void long_word(
     else:
         unproven = sign_bits(kind, run, code, first, end)
     if unproven:
-        resolve_doubts(run, code, first, unproven)
+        resolve_doubts(run, code, first)
 
 
 cdef void wide_words(real kind, const Run* run, const Code* code) noexcept nogil:
