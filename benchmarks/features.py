@@ -98,7 +98,9 @@ def _command(*words: object) -> None:
 def _row(
     name: str, bare: Call, given: Input, ways: dict[str, Call], files: dict[str, Call]
 ) -> Row:
-    bare()  # The first call compiles the kernels' programs.
+    # A first call compiles the kernels' programs, or imports what it needs.
+    for call in (bare, *ways.values()):
+        call()
     time = _time(bare)
     cells = {way: _time(call) / time for way, call in ways.items()}
     cells |= {way: _time(call) / (time + given.decoding) for way, call in files.items()}

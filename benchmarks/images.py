@@ -58,7 +58,13 @@ def dtypes() -> Iterator[str]:
     for case, wide in wide_photographs().items():
         yield from _features(case, wide)
     yield from _features("uint16, 8 bits times 257", image * np.uint16(257))
-    yield from _features("uint32, full range", image * np.uint32(16843009))
+    grey = wide_photographs()["float64 from rgb2gray"]
+    yield from _features("uint32 from rgb2gray", (grey * (2**32 - 1)).astype(np.uint32))
+    stretched = image * np.uint32(16843009)
+    yield from _features("uint32, 8 bits stretched", stretched)
+    # Many ties among large integers are the slowest case, once the disguise is spoilt.
+    stretched[::8, ::64] ^= 1
+    yield from _features("the same, with odd pixels", stretched)
     for dtype in ("float16", "float32", "float64", "longdouble"):
         yield from _features(f"{dtype}, 8 bits over 255", (image / 255).astype(dtype))
 

@@ -118,7 +118,7 @@ cdef class Sweep(Workspace):
 
         if tile.regions != NULL and tile.form == WIDE:
             clear_masked(tile)
-        if self.may_reveal and reveal(tile):
+        if self.may_reveal and reveal(tile, span):
             tile.form, tile.size = NARROW, NARROW_RANGE
             return NO_FAULT
         tile.is_bracketed = False

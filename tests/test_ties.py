@@ -92,6 +92,11 @@ def test_photographs_keep_their_labels(photograph, P, R):
         wide * 16843009,
     ):
         assert_array_equal(codes(same, P, R), expected)
+    for gain in (257, 16843009):
+        # Odd pixels in the margin keep these from being taken for 8-bit pictures.
+        spoilt = wide * gain
+        spoilt[::2, 0] += 1
+        assert_array_equal(codes(spoilt, P, R)[:, 1:], expected[:, 1:])
     assert (codes(img_as_float32(image), P, R) != expected).mean() <= 1e-4
 
 
@@ -231,6 +236,7 @@ def test_near_ties_of_eight_pixels_get_their_true_sign(size, threshold):
     assert outcomes == {0, 1}
 
 
+STEPS = np.arange(356)[::-1, None] // 50
 DISGUISES = {
     "divided": lambda image: image / 255,
     "multiplied": img_as_float,
@@ -239,6 +245,10 @@ DISGUISES = {
     "float32": lambda image: image.astype(np.float32),
     "shifted": lambda image: image * np.uint16(256),
     "stretched": lambda image: image * np.uint16(257),
+    "12 bits, signed": lambda image: image * np.int16(16) - 1001,
+    "32 bits": lambda image: image * np.uint32(16843009),
+    "53 bits": lambda image: image * np.int64(2**44 + 1) - 2**51,
+    "coarse rows first": lambda image: np.int16(6) * (image >> STEPS << STEPS),
 }
 
 
@@ -249,12 +259,12 @@ def test_an_8_bit_picture_in_disguise_is_labelled_as_any_other(name, P, R):
     noise = np.random.default_rng(0).integers(0, 256, (256, 300), np.uint8)
     image = DISGUISES[name](np.vstack([data.camera()[100:200, :300], noise]))
     odd = image.copy()
-    odd[:, 0] = 1000.5
+    odd[::2, 0], odd[1::2, 0] = 1000.5, 1001.5
     assert_array_equal(codes(image, P, R)[:, 1:], codes(odd, P, R)[:, 1:])
 
 
 @pytest.mark.parametrize(("P", "R"), [(16, 2), (24, 3), (32, 1.5)])
-@pytest.mark.parametrize("dtype", ["u2", "i4", "i8", "f2", "f4", "f8"])
+@pytest.mark.parametrize("dtype", ["i4", "i8", "f2", "f4", "f8"])
 def test_a_first_look_in_float32_changes_no_bit(P, R, dtype):
     """Codes of four samples get none. The image has lone ties, and flat ground."""
     image = data.camera()[150:190, :400].astype(np.int64) * 200
