@@ -29,7 +29,7 @@ HOT = {
         "bracket_floats",
         "disguises.pxi": "reveal_row",
         "narrow.pxi": "narrow_pass pixel_thresholds narrow_levels",
-        "sizes.pxi": "signed_pass pixel_sizes",
+        "magnitudes.pxi": "signed_pass pixel_magnitudes",
         "direct.pxi": "compare_pixels compare_bytes byte_word",
         "samples.pxi": "allowance_pass blend_pass add_rows",
         "differences.pxi": "pixel_distances bilinear_distances add_moments",

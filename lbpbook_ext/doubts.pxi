@@ -68,14 +68,13 @@ cdef void excuse_flat_cells(
             doubts[x] &= ~(bits if <float>uneven[x] == 0 else 0)
 
 
-cdef bint holds(const Run* run, const Code* code, int bit, Py_ssize_t x) noexcept nogil:
-    """Decide one bit of the pattern at ``x``."""
-    cdef const Comparison* c = code.comparisons + bit
-    if code.kind == MAGNITUDE:
-        return fabs(estimate(run.tile, c, run.start + x).excess) >= run.levels[1]
-    if run.tile.is_integer:
-        return settle(run.tile, c, run.start + x)
-    return holds_for_floats(run.tile, c, run.start + x)
+cdef bint holds(
+    const Tile* tile, const Comparison* c, Py_ssize_t x, bint of_magnitude, double level
+) noexcept nogil:
+    """Decide one bit: whether `c` holds or, of a magnitude, its size reaches the level."""
+    if of_magnitude:
+        return fabs(estimate(tile, c, x).excess) >= level
+    return settle(tile, c, x) if tile.is_integer else holds_for_floats(tile, c, x)
 
 
 cdef inline int32_t count_doubts(const uint32_t* doubts, Py_ssize_t n) noexcept nogil:
@@ -93,12 +92,16 @@ cdef int look_one_by_one(
     cdef uint32_t doubts, bit
     cdef Py_ssize_t x
     cdef int looks = 0
+    cdef bint of_magnitude = code.kind == MAGNITUDE
+    cdef double level = run.levels[1] if of_magnitude else 0
+    cdef const Comparison* c
     for x in range(start, stop):
         doubts = run.scratch.doubtful_bits[x]
         while doubts:
             bit = doubts & -doubts
             doubts, looks = doubts ^ bit, looks + 1
-            if not holds(run, code, first + place_of(bit), x):
+            c = code.comparisons + first + place_of(bit)
+            if not holds(run.tile, c, run.start + x, of_magnitude, level):
                 run.scratch.codes[x] ^= bit
     return looks
 

@@ -118,7 +118,7 @@ cdef class Measuring(Sweep):
         if self.magnitude != NULL:
             accumulate(
                 sums, MAGNITUDE_SUM,
-                narrow_sizes(&self.run, self.magnitude, counted) / self.magnitude.bits,
+                narrow_magnitudes(&self.run, self.magnitude, counted) / self.magnitude.bits,
             )
 
     cdef void measure_wide(

@@ -18,6 +18,7 @@ from libc.math cimport ceil, floor
 cdef double LEAST_NARROW_MAGNITUDE = 0.125
 
 cdef enum:
+    # A certainty under this is a doubt.
     SURE = 8
 
 cdef struct NarrowTaps:
@@ -189,13 +190,7 @@ cdef void second_look(
     Target target,
 ) noexcept nogil:
     """Decide one bit again: whether |d| reaches the level or, without one, `c` holds."""
-    cdef bint answer
-    if level > 0:
-        answer = fabs(estimate(tile, c, start + x).excess) >= level
-    elif tile.is_integer:
-        answer = settle(tile, c, start + x)
-    else:
-        answer = holds_for_floats(tile, c, start + x)
+    cdef bint answer = holds(tile, c, start + x, level > 0, level)
     target.word[x] = target.word[x] & ~target.bit | (target.bit if answer else 0)
 
 

@@ -199,7 +199,7 @@ def _curve(pixels: Array, gamma: float) -> Callable[[Array], Array]:
     def curve(light: Array) -> Array:
         return (light.astype(np.float64) / (max(most, -least) or 1)) ** gamma
 
-    has_few_levels = pixels.dtype.kind == "u" and most < min(pixels.size / 2, 2**16)
+    has_few_levels = pixels.dtype.char in "BH" and most < pixels.size / 2
     return curve(np.arange(most + 1)).take if has_few_levels else curve
 
 

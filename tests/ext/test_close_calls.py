@@ -55,7 +55,7 @@ def sizes_of(samples, volume):
 
 
 @pytest.mark.parametrize("span", [255, 2**16 - 1, 2**24 - 1])
-def test_levels_next_to_a_size(span):
+def test_levels_next_to_a_magnitude(span):
     samples = ring(16, 4)
     volume = rough_ground(max(span, 2**16))[:, :14, 150:450] % (span + 1)
     sizes, centre = sizes_of(samples, volume), volume[:, 4:-4, 4:-4]
@@ -72,7 +72,7 @@ def test_levels_next_to_a_size(span):
 
 
 @pytest.mark.parametrize("p", [1, 7])
-def test_the_sum_of_sizes_next_to_zero(p):
+def test_the_sum_of_magnitudes_next_to_zero(p):
     samples, rng = ring(16, 4), np.random.default_rng(0)
     taps, weights = zip(*exact.taps(samples[p]), strict=True)
     cells = rng.integers(0, 256, (10**6, 4))

@@ -55,7 +55,7 @@ cdef inline double wrongly_signed(
     return fabs(d) - sign * d
 
 
-cdef double cell_sizes(
+cdef double cell_magnitudes(
     sign_question asked, const Run* run, const Comparison* c, const int16_t* counted
 ) noexcept nogil:
     """Of a sample, and of its mirror image if it has one."""
@@ -86,7 +86,7 @@ cdef double cell_sizes(
     return total
 
 
-cdef int32_t pixel_sizes(Pixels p, const int16_t* counted, Py_ssize_t n) noexcept nogil:
+cdef int32_t pixel_magnitudes(Pixels p, const int16_t* counted, Py_ssize_t n) noexcept nogil:
     cdef int32_t a = 0, b = 0, c = 0, d = 0
     cdef Py_ssize_t x
     for x in range(n):
@@ -97,7 +97,7 @@ cdef int32_t pixel_sizes(Pixels p, const int16_t* counted, Py_ssize_t n) noexcep
     return (a + b + c + d) // UNIT
 
 
-cdef double narrow_sizes(
+cdef double narrow_magnitudes(
     const Run* run, const Code* code, const int16_t* counted
 ) noexcept nogil:
     """Of all the samples of a code."""
@@ -106,13 +106,13 @@ cdef double narrow_sizes(
     cdef double total = 0
     cdef int k = 0
     while next_pixels(run, code, &k, code.bits, &pixels):
-        total += pixel_sizes(pixels, counted, run.n)
+        total += pixel_magnitudes(pixels, counted, run.n)
     for k in range(code.bits):
         c = code.comparisons + k
         if c.direct or c.mirror != NULL and c.sample.gap < 0:
             continue
         if c.is_proven:
-            total += cell_sizes(ProvenSign(0), run, c, counted)
+            total += cell_magnitudes(ProvenSign(0), run, c, counted)
         else:
-            total += cell_sizes(LikelySign(0), run, c, counted)
+            total += cell_magnitudes(LikelySign(0), run, c, counted)
     return total
