@@ -26,8 +26,9 @@ from lbpbook._descriptors.registry import descriptor_names
 from lbpbook.io import read_image, to_grey
 from lbpbook.patterns import Code, Descriptor, planes, ring
 
-from .samples import busy_clip, superpixels, write_video
+from .samples import busy_clip, superpixels
 from .timing import Call, best_time, duration
+from .video import write_video
 
 OWN = Descriptor(
     "own", [[Code("sign", ring(6, 1.5, 0), ring(6, 3, 0))]], planes=[planes.median(3)]

@@ -1,10 +1,7 @@
 """Inputs, made from the photographs in scikit-image's wheel."""
 
-from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 
-import av
 import numpy as np
 from numpy.typing import NDArray
 from skimage import color, data, util
@@ -76,16 +73,3 @@ def superpixels(side: int, count: int) -> NDArray:
     rows = (y + 4 * np.sin(x / 7)).astype(int) % side * across // side
     columns = (x + 4 * np.sin(y / 9)).astype(int) % side * across // side
     return rows * across + columns + 1
-
-
-def write_video(
-    path: Path, frames: Sequence[NDArray] | NDArray, layout: str, colorspace: int = 2
-) -> None:
-    """As H.264. FFmpeg's `colorspace` is 1 for BT.709, and 2 for no tag."""
-    with av.open(path, "w") as container:
-        stream = container.add_stream("libx264", 25, options={"preset": "veryfast"})
-        codec = stream.codec_context
-        codec.height, codec.width, codec.colorspace = *frames[0].shape[:2], colorspace
-        for frame in map(np.ascontiguousarray, frames):
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, layout)))
-        container.mux(stream.encode())

@@ -1,18 +1,19 @@
 """The video operators."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import av
 import numpy as np
+from numpy.typing import NDArray
 from skimage import data
 
 import lbpbook
 
 from .peers import numpy_vlbp, skimage_top
-from .samples import busy_clip, still_clip, write_video
+from .samples import busy_clip, still_clip
 from .timing import costs, faster
 
 
@@ -37,6 +38,19 @@ def video() -> Iterator[str]:
     }.items():
         yield costs(case, call, "VLBP(1, 4, 1)", plain)
     yield from _files()
+
+
+def write_video(
+    path: Path, frames: Sequence[NDArray] | NDArray, layout: str, colorspace: int = 2
+) -> None:
+    """As H.264. FFmpeg's `colorspace` is 1 for BT.709, and 2 for no tag."""
+    with av.open(path, "w") as container:
+        stream = container.add_stream("libx264", 25, options={"preset": "veryfast"})
+        codec = stream.codec_context
+        codec.height, codec.width, codec.colorspace = *frames[0].shape[:2], colorspace
+        for frame in map(np.ascontiguousarray, frames):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, layout)))
+        container.mux(stream.encode())
 
 
 def _files() -> Iterator[str]:

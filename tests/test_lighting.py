@@ -26,7 +26,8 @@ def test_the_chain_as_published(settings):
 
 
 def test_units_and_types_do_not_matter():
-    for same in FACE * 1e-300, FACE * 1e300, FACE.astype("f2"), FACE.astype(">i2") * 99:
+    others = [FACE.astype(dtype) for dtype in ("f2", "u1", ">u2", "u4", "u8")]
+    for same in FACE * 1e-300, FACE * 1e300, FACE.astype(">i2") * 99, *others:
         close(normalize_lighting(same), plain(FACE), atol=1e-9)
 
 
