@@ -139,7 +139,7 @@ cdef class Sweep(Workspace):
         if tile.form != WIDE:
             tile.least, tile.size = span.least, NARROW_RANGE
             return
-        tile.least = floor((span.least + span.most) / 2) if tile.is_integer else 0
+        tile.least = floor((span.least + span.most) / 2) if width < INFINITY else 0
         tile.size = max(tile.magnitude, span.most - span.least)
         if width < SINGLE_RANGE and tile.singles != NULL:
             tile.form, tile.single_size, tile.singles_are_exact = SINGLE, width / 2 + 1, True
