@@ -245,10 +245,10 @@ DISGUISES = {
     "float32": lambda image: image.astype(np.float32),
     "shifted": lambda image: image * np.uint16(256),
     "stretched": lambda image: image * np.uint16(257),
-    "12 bits, signed": lambda image: image * np.int16(16) - 1001,
-    "32 bits": lambda image: image * np.uint32(16843009),
-    "53 bits": lambda image: image * np.int64(2**44 + 1) - 2**51,
-    "coarse rows first": lambda image: np.int16(6) * (image >> STEPS << STEPS),
+    "12 bits, signed": lambda image: image.astype("i2") * 16 - 1001,
+    "32 bits": lambda image: image.astype("u4") * 16843009,
+    "53 bits": lambda image: image.astype("i8") * (2**44 + 1) - 2**51,
+    "coarse rows first": lambda image: 6 * (image >> STEPS << STEPS),
 }
 
 
